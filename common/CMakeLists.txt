@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(zmq REQUIRED IMPORTED_TARGET GLOBAL libzmq)
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
+
+orcr_library(orcr_wire wire)
+orcr_library(orcr_base base orcr_wire)
+target_link_libraries(orcr_wire PUBLIC orcr_base)
+orcr_library(orcr_os os orcr_base)
+orcr_library(orcr_protocol protocol orcr_base fmt::fmt)
+orcr_library(orcr_config config orcr_os orcr_protocol)
+orcr_library(orcr_git git orcr_os orcr_protocol)
+orcr_library(orcr_bus bus orcr_os orcr_protocol PkgConfig::zmq)
+orcr_library(orcr_db db orcr_base SQLite::SQLite3)
+orcr_library(orcr_service service orcr_bus orcr_config orcr_db PkgConfig::uv spdlog Threads::Threads)
+orcr_library(orcr_cli cli orcr_bus)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/version.h
+     CONTENT "#pragma once\nnamespace orcr { inline constexpr const char* kVersion = \"@PROJECT_VERSION@\"; }\n")
+target_include_directories(orcr_base PUBLIC ${PROJECT_BINARY_DIR})

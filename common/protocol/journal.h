@@ -1,0 +1,46 @@
+// The event journal: one gapless sequence of everything that happened.
+#pragma once
+
+#include "common/protocol/method.h"
+
+namespace orcr {
+
+struct JournalEntry {
+  int64_t seq = 0;
+  Timestamp ts = 0;
+  std::string kind;
+  std::string ref;  // What it is about: an agent's uuid, a task's id.
+  wire::Raw fields;
+  ORCR_FIELDS(JournalEntry, seq, ts, kind, ref, fields);
+};
+
+struct JournalAppend {
+  static constexpr Method kMethod{"journal.append", Effect::reads, "Take events from a service's outbox."};
+  using Response = Done;
+  // Names one life of one database. An entry's `seq` is its place in that outbox, so repeats are dropped
+  // without a stored reply.
+  std::string epoch;
+  std::vector<JournalEntry> entries;
+  ORCR_FIELDS(JournalAppend, epoch, entries);
+};
+
+struct JournalPage {
+  std::vector<JournalEntry> entries;
+  int64_t cursor = 0;  // The `since` of the next read.
+  int64_t head = 0;    // The newest seq.
+  ORCR_FIELDS(JournalPage, entries, cursor, head);
+};
+
+struct JournalRead {
+  static constexpr Method kMethod{"journal.read", Effect::reads, "Read the events after a cursor.",
+                                  Patience::waits};
+  using Response = JournalPage;
+  // Unset: the head. 0: the oldest that is kept. Any other that has been pruned is `cursor_expired`.
+  std::optional<int64_t> since;
+  Strings kinds;                   // Globs such as "agent.*"; none means all.
+  std::optional<std::string> ref;  // Only events about this.
+  bool wait = false;               // Answer only once there is an entry.
+  ORCR_FIELDS(JournalRead, since, kinds, ref, wait);
+};
+
+}  // namespace orcr

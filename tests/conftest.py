@@ -1,0 +1,20 @@
+import pytest
+
+from support.orcr import Orcr
+from support.repository import Repository
+
+
+@pytest.fixture
+def orcr():
+    """orcr with a scratch home of its own. Whatever it started is ended afterwards."""
+    with Orcr() as instance:
+        yield instance
+        print(instance.server_log())  # Shown if the test fails.
+
+
+@pytest.fixture
+def repo(orcr):
+    """A git repository with one commit, which is where `orcr` runs."""
+    repository = Repository(orcr.scratch / "project", orcr.env)
+    orcr.cwd = repository.path
+    return repository
