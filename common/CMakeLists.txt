@@ -14,7 +14,7 @@ orcr_library(orcr_config config orcr_os orcr_protocol)
 orcr_library(orcr_git git orcr_os orcr_protocol)
 orcr_library(orcr_bus bus orcr_os orcr_protocol PkgConfig::zmq)
 orcr_library(orcr_db db orcr_base SQLite::SQLite3)
-orcr_library(orcr_service service orcr_bus orcr_config orcr_db PkgConfig::uv spdlog Threads::Threads)
+orcr_library(orcr_service service orcr_bus orcr_config orcr_db PkgConfig::uv Threads::Threads)
 orcr_library(orcr_cli cli orcr_bus)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/version.h

@@ -13,6 +13,9 @@ add_link_options(-Wl,--as-needed -Wl,--gc-sections)
 # A release build compiles a folder's files together, which is quickest from scratch. A debug build
 # compiles them singly against a precompiled header, which is quickest after an edit.
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  add_compile_definitions(FMT_SHARED)  # Everywhere alike, or the header would not fit every target.
+  add_compile_options(-fpch-preprocess)
+  add_link_options(-fuse-ld=gold)
   file(CONFIGURE OUTPUT empty.cpp CONTENT "")
   add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
   target_precompile_headers(precompiled PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map>

@@ -8,7 +8,8 @@
 
 namespace orcr::bus {
 
-class Link;
+class Socket;
+struct Frame;
 
 class Client {
  public:
@@ -35,10 +36,13 @@ class Client {
 
  private:
   Status ensure_server();
+  Error abandon(const Frame& request, Error why);
 
   Home home_;
   IfStopped if_stopped_;
-  std::unique_ptr<Link> link_;
+  std::unique_ptr<Socket> socket_;
+  int64_t started_at_ = 0;
+  int quick_starts_ = 0;
   int interrupt_fd_ = -1;
   os::Fd signals_;
 };

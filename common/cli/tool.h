@@ -9,7 +9,7 @@
 
 namespace orcr::cli {
 
-// Every declared option has an entry. A flag holds one empty string for each time it was given.
+// Every declared option has an entry. "--" holds the operands that followed a `--`.
 using Arguments = std::map<std::string, Strings, std::less<>>;
 
 inline constexpr Option kYes{"-y,--yes", "", "Do not ask for confirmation"};
@@ -36,6 +36,7 @@ class Tool {
   // The values, with "-" replaced by the first field of each line of stdin. None given is `target_required`;
   // empty input gives an empty list, for which a verb does nothing.
   Result<Strings> targets(std::string_view name) const;
+  static std::string_view first_field(std::string_view line);
 
   // The server, which is started if need be.
   Result<const Home*> home();
@@ -93,6 +94,10 @@ class Tool {
 
   // Asks, if stdout is a terminal and neither kYes nor --json was given. On a no it prints "aborted".
   bool confirm(std::string_view question, const Strings& items);
+  [[nodiscard]] bool will_confirm() const;
+
+  // Prints an error and takes its exit code, for a verb that goes on to its other targets.
+  void report(const Error& error);
 
   // For a result that is printed as a success, but must not exit 0.
   void exit_with(int code) { exit_code_ = code; }

@@ -18,14 +18,15 @@ struct JobLaunch {
 
 struct JobState {
   ProcessId shim;
-  int pid = 0;  // The command's.
+  int pid = 0;  // The command's, once it runs.
+  int64_t pid_started = 0;
   Timestamp started_at = 0;
   std::optional<Exit> exit;  // 127 or 126, with `failure`, if it could not be started.
   std::optional<std::string> failure;
   bool timed_out = false;
   bool stopped = false;  // The shim was told to end it.
   bool hung_up = false;  // Its terminal went away.
-  ORCR_FIELDS(JobState, shim, pid, started_at, exit, failure, timed_out, stopped, hung_up);
+  ORCR_FIELDS(JobState, shim, pid, pid_started, started_at, exit, failure, timed_out, stopped, hung_up);
 };
 
 class Job {
@@ -48,6 +49,9 @@ class Job {
 
   // Ends the whole process tree, or keeps it from ever starting. Returns the shim, if there is one to await.
   [[nodiscard]] std::optional<ProcessId> stop() const;
+
+  // For when the shim itself was killed: ends what can still be traced to the job.
+  void kill_orphans() const;
 
  private:
   Path folder_;

@@ -42,7 +42,7 @@ Exit reap(int pid);
 Exit exit_of(int wait_status);
 
 // Becomes the command, and returns only if it cannot.
-Error replace_process(const Strings& argv);
+Error replace_process(const Strings& argv, const std::optional<Environment>& env = {});
 
 struct Output {
   Exit exit;
@@ -61,8 +61,11 @@ std::optional<ProcessId> identify(int pid);
 bool is_alive(ProcessId process);
 // Readable once the process has exited. Empty if it already has.
 Fd open_process(ProcessId process);
+void await_exit(ProcessId process);
 void send_signal(ProcessId process, int signal);
 std::vector<int> children_of(int pid);
+// All that live beneath a process, but for an orcr server and what lives beneath that.
+std::vector<int> descendants_of(int pid);
 
 // For servers with many connections. Children get the old limit back.
 void raise_descriptor_limit();

@@ -14,9 +14,14 @@ struct JournalEntry {
   ORCR_FIELDS(JournalEntry, seq, ts, kind, ref, fields);
 };
 
+struct JournalHead {
+  int64_t head = 0;
+  ORCR_FIELDS(JournalHead, head);
+};
+
 struct JournalAppend {
   static constexpr Method kMethod{"journal.append", Effect::reads, "Take events from a service's outbox."};
-  using Response = Done;
+  using Response = JournalHead;
   // Names one life of one database. An entry's `seq` is its place in that outbox, so repeats are dropped
   // without a stored reply.
   std::string epoch;

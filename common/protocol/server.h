@@ -1,6 +1,7 @@
 // The supervisor's methods.
 #pragma once
 
+#include "common/os/process.h"
 #include "common/protocol/method.h"
 
 namespace orcr {
@@ -110,7 +111,8 @@ struct ServiceReport {
 
 struct ServerState {
   std::string status;
-  ORCR_FIELDS(ServerState, status);
+  std::optional<os::ProcessId> supervisor;  // While it is stopping.
+  ORCR_FIELDS(ServerState, status, supervisor);
 };
 
 struct ServerStop {

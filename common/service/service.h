@@ -108,6 +108,7 @@ class Service {
  private:
   static RawCallback log_failure(std::string_view method);
 
+  friend int run_service(const ServiceSpec& spec, const std::function<Status(Service&)>& wire);
   class Runtime;
   std::unique_ptr<Runtime> runtime_;
 };

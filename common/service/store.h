@@ -85,7 +85,7 @@ class Store {
   bool open_transaction_ = false;
   bool may_have_unsent_ = true;
   int64_t sent_through_ = 0;
-  int64_t deleted_through_ = 0;
+
   int64_t commits_ = 0;
 };
 

@@ -26,7 +26,13 @@ class Node {
   [[nodiscard]] std::vector<Node> items() const;
   [[nodiscard]] std::vector<std::pair<std::string_view, Node>> members() const;
 
+  // Of a list or a map, without copying.
+  [[nodiscard]] size_t size() const;
+  [[nodiscard]] Node item(size_t index) const;
+  [[nodiscard]] std::string_view key(size_t index) const;
+
   [[nodiscard]] bool is_null() const;
+  [[nodiscard]] bool is_boolean() const;
   [[nodiscard]] bool is_text() const;
   [[nodiscard]] bool is_number() const;
   [[nodiscard]] bool is_list() const;

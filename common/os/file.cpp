@@ -1,0 +1,166 @@
+#include "common/os/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/random.h"
+
+namespace orcr::os {
+namespace {
+
+// Open-file-description locks: unlike flock they can be tested without being taken.
+int set_lock(const Fd& file, int command, flock& lock) {
+  int result = 0;
+  do {
+    result = fcntl(file.get(), command, &lock);
+  } while (result < 0 && errno == EINTR);
+  return result;
+}
+
+Result<Fd> open_locked(const Path& path, int flags) {
+  Fd file = ORCR_TRY(open_file(path, flags | O_CREAT));
+  flock lock{.l_type = F_WRLCK};
+  if (set_lock(file, F_OFD_SETLKW, lock) < 0) return system_error("lock " + path.string());
+  return file;
+}
+
+Status about_file(Status status, const Path& path) {
+  if (!status) status.error().message = path.string() + ": " + status.error().message;
+  return status;
+}
+
+}  // namespace
+
+Fd::~Fd() {
+  if (fd_ >= 0) close(fd_);
+}
+
+Result<Fd> open_file(const Path& path, int flags) {
+  Fd file(open(path.c_str(), flags | O_CLOEXEC, 0600));
+  if (!file) return system_error("open " + path.string());
+  return file;
+}
+
+Result<Pipe> make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) < 0) return system_error("make a pipe");
+  return Pipe{Fd(ends[0]), Fd(ends[1])};
+}
+
+Status make_directories(const Path& path) {
+  const auto made = [&] { return mkdir(path.c_str(), 0700) == 0 || errno == EEXIST; };
+  if (made()) return {};
+  if (errno == ENOENT && path.has_relative_path()) {
+    ORCR_CHECK(make_directories(path.parent_path()));
+    if (made()) return {};
+  }
+  return system_error("create " + path.string());
+}
+
+bool exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
+
+void remove_tree(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+Result<std::string> read_all(int fd, size_t limit) {
+  std::string bytes;
+  std::array<char, 65536> chunk;  // NOLINT(*-member-init): read() fills it.
+  while (bytes.size() <= limit) {
+    const ssize_t count = read(fd, chunk.data(), chunk.size());
+    if (count == 0) return bytes;
+    if (count < 0 && errno != EINTR) return system_error("read");
+    if (count > 0) bytes.append(chunk.data(), count);
+  }
+  return invalid_request(
+      "too_large", "the input is over the limit of " + std::to_string(limit) + " bytes; shorten or split it");
+}
+
+Result<std::string> read_file(const Path& path, size_t limit) {
+  const Fd file = ORCR_TRY(open_file(path, O_RDONLY));
+  auto bytes = read_all(file.get(), limit);
+  if (!bytes) return about_file(bytes.error(), path).error();
+  return bytes;
+}
+
+Result<std::string> read_range(const Path& path, int64_t offset, size_t length) {
+  const Fd file = ORCR_TRY(open_file(path, O_RDONLY));
+  const int64_t left = std::max<int64_t>(0, lseek(file.get(), 0, SEEK_END) - offset);
+  std::string bytes(std::min<size_t>(length, left), '\0');
+  const ssize_t count = pread(file.get(), bytes.data(), bytes.size(), offset);
+  if (count < 0) return system_error("read " + path.string());
+  bytes.resize(count);
+  return bytes;
+}
+
+int64_t size_of(const Path& path) {
+  struct stat info{};
+  return stat(path.c_str(), &info) == 0 ? info.st_size : 0;
+}
+
+Status write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(fd, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return system_error("write");
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return {};
+}
+
+Status write_file(const Path& path, std::string_view bytes, Sync sync) {
+  const Path draft = path.string() + ".new" + std::to_string(gettid());
+  const Fd file = ORCR_TRY(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC));
+  Status status = about_file(write_all(file.get(), bytes), path);
+  if (status && ((sync == Sync::yes && fsync(file.get()) < 0) || rename(draft.c_str(), path.c_str()) < 0)) {
+    status = system_error("write " + path.string());
+  }
+  if (!status) {
+    unlink(draft.c_str());
+  } else if (sync == Sync::yes) {
+    fsync(ORCR_TRY(open_file(std::filesystem::absolute(path).parent_path(), O_RDONLY)).get());
+  }
+  return status;
+}
+
+Status append_file(const Path& path, std::string_view bytes) {
+  const Fd file = ORCR_TRY(open_locked(path, O_WRONLY | O_APPEND));
+  const off_t end = lseek(file.get(), 0, SEEK_END);
+  Status status = about_file(write_all(file.get(), bytes), path);
+  if (!status) std::ignore = ftruncate(file.get(), end);  // Half a record would spoil the next one too.
+  return status;
+}
+
+Status append_rotating(const Path& path, std::string_view bytes, int64_t max_bytes, int max_files) {
+  const auto is_full = [&] { return size_of(path) > 0 && size_of(path) + std::ssize(bytes) > max_bytes; };
+  if (is_full()) {
+    const Fd lock = ORCR_TRY(open_locked(path, O_WRONLY));
+    const auto numbered = [&](int age) {
+      return path.string() + (age == 0 ? "" : "." + std::to_string(age));
+    };
+    // Another writer may have rotated it while this one waited.
+    for (int age = is_full() ? max_files : 0; age > 0; --age) {
+      std::ignore = rename(numbered(age - 1).c_str(), numbered(age).c_str());
+    }
+  }
+  return append_file(path, bytes);
+}
+
+Result<Fd> wait_for_lock(const Path& path) { return open_locked(path, O_WRONLY); }
+
+Result<Fd> try_lock(const Path& path) {
+  Fd file = ORCR_TRY(open_file(path, O_WRONLY | O_CREAT));
+  flock lock{.l_type = F_WRLCK};
+  if (set_lock(file, F_OFD_SETLK, lock) == 0) return file;
+  if (errno == EAGAIN || errno == EACCES) return Fd();
+  return system_error("lock " + path.string());
+}
+
+bool is_locked(const Path& path) {
+  const auto file = open_file(path, O_RDONLY);
+  flock lock{.l_type = F_RDLCK};
+  return file && set_lock(*file, F_OFD_GETLK, lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+}  // namespace orcr::os
