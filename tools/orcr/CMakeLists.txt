@@ -1,0 +1,1 @@
+orcr_helper(launcher bin/orcr)

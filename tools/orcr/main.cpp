@@ -1,0 +1,83 @@
+// orcr: runs `orcr-COMMAND`, from beside itself or from PATH.
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/os/process.h"
+#include "generated/version.h"
+
+namespace orcr {
+namespace {
+
+struct KnownCommand {
+  std::string_view name;
+  std::string_view summary;
+};
+
+constexpr auto kCommands = std::to_array<KnownCommand>({
+    {"agent", "Run, message and await agents"},
+    {"task", "Keep a project's backlog"},
+    {"init", "Write orcr.json for this repository"},
+    {"work", "Take one task to a landed commit"},
+    {"swarm", "Work the backlog with several agents"},
+    {"memory", "Keep what a project's agents have learned"},
+    {"events", "Print or follow the journal"},
+    {"server", "Start, stop and inspect the server"},
+    {"call", "Send any request"},
+});
+
+constexpr auto kSwarmVerbs =
+    std::to_array<std::string_view>({"start", "stop", "status", "attach", "logs", "directive", "cleanup"});
+
+int print(int fd, const std::string& text, int exit_code) { return os::write_all(fd, text) ? exit_code : 1; }
+
+int help() {
+  std::string text =
+      "An orchestrator for AI coding agents\n\nUsage: orcr [--json] COMMAND [ARGUMENTS]\n\nCommands:\n";
+  for (const auto& [name, summary] : kCommands) {
+    text.append("  ").append(name).append(12 - name.size(), ' ').append(summary) += '\n';
+  }
+  text += "\n" + join({kSwarmVerbs.begin(), kSwarmVerbs.end()}, ", ") +
+          " are short for those commands of swarm.\n";
+  return print(STDOUT_FILENO, text + "See: orcr COMMAND --help\n", 0);
+}
+
+int fail(const Error& error, bool json) {
+  if (json)
+    return print(STDOUT_FILENO, R"({"ok":false,"error":)" + wire::to_json(error) + "}\n",
+                 exit_code_of(error.code));
+  return print(STDERR_FILENO, "error: " + escape_controls(describe(error)) + "\n", exit_code_of(error.code));
+}
+
+Error unknown_command(const std::string& word) {
+  std::vector<std::string_view> names(kSwarmVerbs.begin(), kSwarmVerbs.end());
+  for (const KnownCommand& command : kCommands) names.push_back(command.name);
+  const auto meant = nearest(word, names);
+  return invalid_request(
+      "cli_parse",
+      "unknown command " + word + (meant ? " (did you mean " + *meant + "?)" : "") + "; see: orcr --help");
+}
+
+int launch(Strings words) {
+  const bool json = std::ranges::find(words, "--json") != words.end();
+  const auto command = std::ranges::find_if(words, [](const std::string& word) { return word != "--json"; });
+  if (command == words.end() || *command == "--help" || *command == "-h") return help();
+  if (*command == "--version" || *command == "-V")
+    return print(STDOUT_FILENO, std::string("orcr ") + kVersion + "\n", 0);
+
+  const bool of_swarm = std::ranges::find(kSwarmVerbs, *command) != kSwarmVerbs.end();
+  const std::string search_path =
+      os::tool_path("").string() + ":" + os::variable("PATH").value_or("/usr/bin");
+  const auto tool = contains(*command, "/")
+                        ? std::nullopt
+                        : os::find_program("orcr-" + (of_swarm ? "swarm" : *command), search_path);
+  if (!tool) return fail(unknown_command(*command), json);
+  if (!of_swarm) words.erase(command);
+  words.insert(words.begin(), *tool);
+  return fail(os::replace_process(words), json);
+}
+
+}  // namespace
+}  // namespace orcr
+
+int main(int argc, char** argv) { return orcr::launch({argv + 1, argv + argc}); }

@@ -1,0 +1,1 @@
+orcr_helper(shim libexec/orcr/orcr-shim)
