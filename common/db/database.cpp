@@ -8,7 +8,10 @@ namespace {
 
 [[noreturn]] void fail(sqlite3* handle) {
   const char* file = sqlite3_db_filename(handle, "main");
-  throw Failure(std::string(file != nullptr ? file : "database") + ": " + sqlite3_errmsg(handle));
+  const int code = sqlite3_errcode(handle);
+  throw Failure(
+      std::string(file != nullptr ? file : "database") + ": " + sqlite3_errmsg(handle),
+      code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? Failure::Kind::damage : Failure::Kind::other);
 }
 
 int bind_param(sqlite3_stmt* statement, int index, const Param& param) {

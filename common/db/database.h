@@ -21,7 +21,15 @@ namespace orcr::db {
 // service runtime undoes the request's writes and answers `server_error`.
 class Failure : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  enum class Kind : uint8_t { other, damage };
+  explicit Failure(const std::string& what, Kind kind = Kind::other)
+      : std::runtime_error(what), kind_(kind) {}
+
+  // The file's content is at fault, and not the disk or the statement.
+  [[nodiscard]] bool is_damage() const { return kind_ == Kind::damage; }
+
+ private:
+  Kind kind_;
 };
 
 // A value for a `?`. Enums are stored by name, and wire::Raw as a blob.
@@ -68,7 +76,7 @@ class Row {
       throw Failure("unknown stored value " + std::string(text(column)));
     } else {
       auto value = wire::unpack<T>(text(column));
-      if (!value) throw Failure("damaged record: " + value.error().message);
+      if (!value) throw Failure("damaged record: " + value.error().message, Failure::Kind::damage);
       return std::move(*value);
     }
   }

@@ -91,6 +91,7 @@ void Service::Runtime::handle(const bus::Frame& frame) {
       call.mapped().done(bus::outcome_of(frame));
     }
   } else if (header.type == FrameType::cancel) {
+    std::erase_if(held_writes_, [&](const bus::Frame& held) { return held.header.id == header.id; });
     if (const auto request = open_.extract(header.id)) {
       request.mapped()->answer = {};
       if (const Action abandoned = std::exchange(request.mapped()->abandoned, {})) abandoned();
@@ -110,6 +111,7 @@ void Service::Runtime::handle_request(const bus::Frame& frame) {
                   invalid_request("unknown_method", spec.name + " has no method " + header.method));
   }
   if (open_.contains(header.id)) return;  // The one answer will reach whoever asks now.
+  if (holding_writes_ && offer->second.effect == Effect::writes) return held_writes_.push_back(frame);
 
   const auto request = std::make_shared<OpenRequest>(
       OpenRequest{header.id, header.sent_at > 0 ? header.sent_at : now(), header.retried});
@@ -166,6 +168,20 @@ Watch Service::Runtime::ask(bus::Header header, wire::Raw body, RawCallback done
     const auto [first, last] = calls_by_id_.equal_range(id);
     calls_by_id_.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second == order; }));
     if (!calls_by_id_.contains(id)) outgoing_.push_back({{.type = FrameType::cancel, .id = id}, {}});
+  });
+}
+
+Watch Service::Runtime::hold_writes() {
+  flush();
+  holding_writes_ = true;
+  return Watch([this] {
+    holding_writes_ = false;
+    if (store) store->look_for_events();
+    loop.soon([this] {
+      for (const bus::Frame& frame : std::exchange(held_writes_, {})) {
+        if (!tainted_) handle_request(frame);
+      }
+    });
   });
 }
 

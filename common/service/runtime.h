@@ -16,6 +16,7 @@ class Service::Runtime {
   Runtime(Service& service, ServiceSpec spec, Home home, Config config);
 
   Watch ask(bus::Header header, wire::Raw body, RawCallback done);
+  Watch hold_writes();
   void serve();
   // In place of serving: gives the first caller the error, and exits.
   [[noreturn]] void refuse(const Error& error);
@@ -49,6 +50,8 @@ class Service::Runtime {
   bus::Socket socket_;
   bool failed_ = false;
   bool shipping_ = false;
+  bool holding_writes_ = false;
+  std::vector<bus::Frame> held_writes_;
   bool tainted_ = false;              // A handler threw, so memory may no longer agree with the store.
   std::vector<bus::Frame> outgoing_;  // Held until the store has committed.
   std::unordered_map<std::string, std::shared_ptr<OpenRequest>> open_;

@@ -57,6 +57,8 @@ Result<Store*> Service::open_store(Migrations migrations) {
   return runtime_->store.get();
 }
 
+Watch Service::hold_writes() { return runtime_->hold_writes(); }
+
 void Service::offer(const Method& method, RawHandler handler) {
   runtime_->offers[std::string(method.name)] = {method.effect, std::move(handler)};
 }

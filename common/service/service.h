@@ -46,6 +46,9 @@ class Service {
   // state/NAME.db, which the runtime commits and whose outbox it ships.
   [[nodiscard]] Path store_file() const;
   Result<Store*> open_store(Migrations migrations);
+  // Commits, and keeps requests that write waiting until the Watch is dropped, so that a long write can go
+  // through a second Store on another thread. Reads go on. One hold at a time, and not from within a handler.
+  Watch hold_writes();
 
   // handler(const R&) returns R::Response or a Result of it.
   template <Request R, class Handler>

@@ -21,7 +21,8 @@ constexpr int64_t kCommitsBetweenTidying = 64;
 Path marker_of(const Path& file) { return file.string() + ".made"; }
 
 Error cannot_open(const std::string& why) {
-  return environment_error("store_open_failed", why + "; it was left as it is. See orcr-recovery(7)");
+  return environment_error("store_open_failed", why + "; it was left as it is. See orcr-recovery(7)")
+      .with("problem", why);
 }
 
 }  // namespace

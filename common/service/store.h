@@ -59,6 +59,8 @@ class Store {
   // The next events for the journal, if there are any; and that it has taken them.
   std::optional<JournalAppend> unsent_events();
   void mark_sent(const JournalAppend& events);
+  // Another connection may have written some.
+  void look_for_events() { may_have_unsent_ = true; }
 
  private:
   class Unit {
