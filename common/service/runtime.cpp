@@ -191,9 +191,11 @@ void Service::Runtime::flush() {
     if (store && !shipping_ && !tainted_) ship_events();
   } catch (const db::Failure& failure) {
     log::error("cannot commit: {}", failure.what());
-    const Error error =
-        server_error("store_write_failed",
-                     std::string(failure.what()) + "; free some disk space or mend the file, then try again");
+    const Error error = failure.is_damage() && explain_damage
+                            ? explain_damage(failure.what())
+                            : server_error("store_write_failed",
+                                           std::string(failure.what()) +
+                                               "; free some disk space or mend the file, then try again");
     std::erase_if(outgoing_, [](const bus::Frame& frame) { return frame.header.type != FrameType::reply; });
     for (bus::Frame& frame : outgoing_) frame = bus::reply_frame(frame.header.id, error);
     restart();

@@ -28,6 +28,7 @@ class Service::Runtime {
   std::unique_ptr<Store> store;
   std::map<std::string, Offer, std::less<>> offers;
   std::function<void(std::string_view, const std::string&)> on_notice;
+  std::function<Error(std::string_view)> explain_damage;
   int64_t known_seq = 0;
 
  private:

@@ -59,6 +59,10 @@ Result<Store*> Service::open_store(Migrations migrations) {
 
 Watch Service::hold_writes() { return runtime_->hold_writes(); }
 
+void Service::explain_damage(std::function<Error(std::string_view)> explain) {
+  runtime_->explain_damage = std::move(explain);
+}
+
 void Service::offer(const Method& method, RawHandler handler) {
   runtime_->offers[std::string(method.name)] = {method.effect, std::move(handler)};
 }

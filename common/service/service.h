@@ -49,6 +49,8 @@ class Service {
   // Commits, and keeps requests that write waiting until the Watch is dropped, so that a long write can go
   // through a second Store on another thread. Reads go on. One hold at a time, and not from within a handler.
   Watch hold_writes();
+  // What callers are told when a commit finds the store damaged.
+  void explain_damage(std::function<Error(std::string_view problem)> explain);
 
   // handler(const R&) returns R::Response or a Result of it.
   template <Request R, class Handler>
