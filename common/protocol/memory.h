@@ -106,4 +106,13 @@ struct MemoryConsolidate {
   ORCR_FIELDS(MemoryConsolidate, project, dry_run);
 };
 
+// An event. Its `ref` is the project's id.
+struct MemoryConsolidated {
+  static constexpr std::string_view kKind = "memory.consolidated";
+  std::string project;
+  int64_t merged = 0;
+  int64_t dropped = 0;
+  ORCR_FIELDS(MemoryConsolidated, project, merged, dropped);
+};
+
 }  // namespace orcr
