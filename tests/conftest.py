@@ -2,6 +2,7 @@ import pytest
 
 from support.orcr import Orcr
 from support.repository import Repository
+from support.tasks import Tasks
 
 
 @pytest.fixture
@@ -18,3 +19,9 @@ def repo(orcr):
     repository = Repository(orcr.scratch / "project", orcr.env)
     orcr.cwd = repository.path
     return repository
+
+
+@pytest.fixture
+def tasks(orcr, repo):
+    """The tasks of that repository."""
+    return Tasks(orcr)

@@ -193,7 +193,8 @@ struct TaskList {
 struct TaskScope {
   std::optional<std::string> epic;  // Beneath it, at any depth.
   std::optional<std::string> label;
-  ORCR_FIELDS(TaskScope, epic, label);
+  Strings ids;  // Whole ids. If there are any, only these.
+  ORCR_FIELDS(TaskScope, epic, label, ids);
 };
 
 struct TaskCounts {

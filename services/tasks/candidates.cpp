@@ -1,0 +1,149 @@
+#include "services/tasks/candidates.h"
+
+#include <algorithm>
+
+#include "services/tasks/selection.h"
+
+namespace orcr::tasks {
+namespace {
+
+// The same two vertices as in CycleSearch: a task, and as its negative the gate before its descendants.
+struct Waiters {
+  int weight = 0;
+  Keys vertices;
+};
+
+Waiters waiters_on(const Backlog& backlog, Key vertex) {
+  db::Database& db = backlog.db();
+  Waiters waiters;
+  if (vertex < 0) {
+    for (const Key child :
+         db.all<Key>("SELECT key FROM tasks WHERE parent = ? AND unclosed = 1", {-vertex})) {
+      waiters.vertices.insert(waiters.vertices.end(), {child, -child});
+    }
+    return waiters;
+  }
+  for (const db::Row& row : db.query(
+           R"(SELECT key, EXISTS (SELECT 1 FROM tasks WHERE parent = edges.task)
+              FROM edges CROSS JOIN tasks ON key = task WHERE awaits = ? AND unclosed)",
+           {vertex})) {
+    const Key dependent = row.integer(0);
+    waiters.vertices.push_back(dependent);
+    if (row.get<bool>(1) && !backlog.is_beneath(vertex, dependent)) waiters.vertices.push_back(-dependent);
+  }
+  for (
+      const db::Row& row : db.query(
+          R"(SELECT type != 'epic', (SELECT key FROM tasks WHERE key = task.parent AND type = 'epic' AND unclosed)
+              FROM tasks AS task WHERE key = ?)",
+          {vertex})) {
+    waiters.weight = row.get<int>(0);
+    if (!row.is_null(1)) waiters.vertices.push_back(row.integer(1));
+  }
+  return waiters;
+}
+
+class BusyAreas {
+ public:
+  BusyAreas(const Backlog& backlog, const TaskCandidates& request) : backlog_(&backlog) {
+    for (const std::string& area : request.busy_areas) tags_.insert("area:" + area);
+    if (!request.owner) return;
+    for (const Key key : backlog.db().all<Key>("SELECT task FROM claims WHERE project = ? AND owner != ?",
+                                               {backlog.project(), request.owner})) {
+      for (const std::string& tag : tags_of(key)) tags_.insert(tag);
+    }
+  }
+
+  // Takes the task's areas, if all of them are free.
+  bool take(Key key) {
+    const Strings tags = tags_of(key);
+    if (std::ranges::any_of(tags, [&](const std::string& tag) { return tags_.contains(tag); })) return false;
+    tags_.insert(tags.begin(), tags.end());
+    return true;
+  }
+
+ private:
+  [[nodiscard]] Strings tags_of(Key key) const {
+    return backlog_->db().all<std::string>("SELECT tag FROM tags WHERE task = ? AND tag GLOB 'area:*'",
+                                           {key});
+  }
+
+  const Backlog* backlog_;
+  std::set<std::string> tags_;
+};
+
+Task with_branch(const Backlog& backlog, Key key) {
+  Task task = backlog.load(key);
+  task.branch = backlog.branch_of(key);
+  return task;
+}
+
+Result<std::vector<Task>> finished_epics(const Backlog& backlog, const TaskScope& scope) {
+  const Key top = scope.epic ? ORCR_TRY(backlog.resolve(*scope.epic)) : 0;
+  std::vector<Task> epics;
+  for (const Key key :
+       backlog.db().all<Key>("SELECT key FROM tasks INDEXED BY tasks_finished WHERE project = ? AND finished",
+                             {backlog.project()})) {
+    if (scope.epic && key != top && !backlog.is_beneath(key, top)) continue;
+    Task epic = with_branch(backlog, key);
+    if (!scope.ids.empty() && std::ranges::count(scope.ids, epic.id) == 0) continue;
+    if (!scope.label || key == top || std::ranges::count(epic.labels, *scope.label) > 0)
+      epics.push_back(std::move(epic));
+  }
+  return epics;
+}
+
+}  // namespace
+
+Result<Candidates> Ranking::candidates(const TaskStore& store, const TaskCandidates& request) {
+  if (std::exchange(shape_, store.shape) != store.shape) lengths_.clear();
+  const Backlog backlog(store.store->db(), request.project.id);
+  Candidates next;
+  next.finished_epics = ORCR_TRY(finished_epics(backlog, request.scope));
+  // Asked first, so that a deferral that ends during this request is in one answer or the other.
+  next.next_deferral = backlog.db().one<Timestamp>(
+      R"(SELECT min(deferred_until) FROM tasks INDEXED BY tasks_deferred
+         WHERE project = ? AND startable AND deferred_until > 0 AND deferred_until > ?)",
+      {backlog.project(), now()});
+
+  const auto has_room = [&] { return std::cmp_less(next.tasks.size(), request.limit); };
+  BusyAreas busy(backlog, request);
+  const Selection ready = ORCR_TRY(Selection::of(backlog, request.scope, TaskView::ready));
+  db::Rows rows = ready.in_order("key, priority");
+  for (bool more = has_room() && rows.next(); more && has_room();) {
+    std::vector<std::pair<int, Key>> peers;
+    for (const int64_t priority = rows.integer(1); more && rows.integer(1) == priority; more = rows.next()) {
+      peers.emplace_back(chain_length(backlog, rows.integer(0)), rows.integer(0));
+    }
+    std::ranges::stable_sort(peers, std::greater(), &std::pair<int, Key>::first);
+    for (const auto& [length, key] : peers) {
+      if (has_room() && busy.take(key)) next.tasks.push_back(with_branch(backlog, key));
+    }
+  }
+  return next;
+}
+
+int Ranking::chain_length(const Backlog& backlog, Key key) {
+  struct Visit {
+    Key vertex;
+    Waiters waiters;
+    int longest = 0;
+  };
+  std::vector<Visit> path;
+  if (lengths_.try_emplace(key).second) path.push_back({key, waiters_on(backlog, key)});
+  while (!path.empty()) {
+    Visit& visit = path.back();
+    Keys& left = visit.waiters.vertices;
+    if (left.empty()) {
+      lengths_[visit.vertex] = visit.longest + visit.waiters.weight;
+      path.pop_back();
+    } else if (const auto [known, is_new] = lengths_.try_emplace(left.back()); is_new) {
+      path.push_back({known->first, waiters_on(backlog, known->first)});
+    } else {
+      visit.longest = std::max(visit.longest, known->second);
+      left.pop_back();
+    }
+  }
+  return lengths_[key];
+}
+
+}  // namespace orcr::tasks

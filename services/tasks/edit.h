@@ -1,0 +1,32 @@
+// What a task may hold, and what an edit makes of it. Nothing here touches the store.
+#pragma once
+
+#include "common/protocol/tasks.h"
+
+namespace orcr::tasks {
+
+inline constexpr size_t kMaxNesting = 256;
+
+Status validate(const Task& task);
+Status validate(const Project& project);
+
+// The edit's `parent` and `after` must be whole ids.
+Result<Task> edited(Task task, const TaskEdit& edit, Timestamp now);
+
+// Sets the status, and clears what belonged to the one before.
+void set_status(Task& task, TaskStatus status, std::optional<std::string> reason, Timestamp now);
+
+void add_evidence(std::vector<Evidence>& list, Evidence evidence, Timestamp now);
+
+// The names of the fields that differ.
+Strings differences(const Task& before, const Task& after);
+
+// Each once, in the order of their first appearance.
+void drop_repeats(Strings& words);
+
+// An agent may not change the task that it works on.
+Status refuse_own_task(const std::optional<std::string>& caller_task, const std::string& id);
+
+Error too_deep(const std::string& id);
+
+}  // namespace orcr::tasks

@@ -1,0 +1,1 @@
+orcr_tool(task orcr_git Threads::Threads)
