@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
+
 #include "tests/unit/services/tasks/scratch_store.h"
 
 namespace orcr::tasks {
