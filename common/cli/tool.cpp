@@ -103,7 +103,10 @@ Result<bus::Client*> Tool::client() {
 }
 
 void Tool::envelope(const wire::Raw& result) {
-  output_.append(R"({"ok":true,"result":)").append(wire::to_json(result)).append("}\n");
+  // Wrapped in place: a long list would otherwise be copied twice.
+  std::string json = wire::to_json(result);
+  json.insert(0, R"({"ok":true,"result":)").append("}\n");
+  output_ = output_.empty() ? std::move(json) : output_ + json;
 }
 
 void Tool::write_line(std::string_view text) {
