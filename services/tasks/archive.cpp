@@ -76,12 +76,12 @@ std::vector<Backup> Archive::backups() const {
   return found;
 }
 
-Result<TaskFile> Archive::back_up(BackupKind kind) const {
+Result<TaskFile> Archive::back_up(BackupKind kind, const std::optional<Path>& source) const {
   const std::scoped_lock lock(copying_);
   const Path path = folder_ / fmt::format("tasks-{}-{}.db", stamp_of(now()), name_of(kind));
   const Path partial = folder_ / "tasks.partial";
   ORCR_CHECK(os::make_directories(folder_));
-  const Status copied = copy_database(store_file_, partial);
+  const Status copied = copy_database(source.value_or(store_file_), partial);
   const Result<int64_t> tasks = copied ? verify(partial) : copied.error();
   if (!tasks) {
     os::remove_tree(partial);
@@ -121,15 +121,19 @@ std::map<std::string, std::vector<Path>> Archive::logs_since(const std::string& 
   std::map<std::string, std::vector<Path>> found;
   for (const Path& log : sorted_files(logs())) {
     const std::string name = log.stem();
-    if (name.size() > kHourLength && name >= stamp.substr(0, kHourLength))
+    if (log.extension() == ".jsonl" && name.size() > kHourLength && name >= stamp.substr(0, kHourLength))
       found[name.substr(kHourLength + 1)].push_back(log);
   }
   return found;
 }
 
-void Archive::forget_logs_of(const std::string& project) const {
+void Archive::retire_logs_of(const std::string& project) const {
   auto all = logs_since("");
-  for (const Path& log : all[project]) os::remove_tree(log);
+  for (const Path& log : all[project]) {
+    const std::string retired = fmt::format("{}.{}.undone", log.string(), stamp_of(now()));
+    if (rename(log.c_str(), retired.c_str()) != 0)
+      log::if_failed(system_error("move " + log.string()), "restoring");
+  }
 }
 
 Error Archive::damage(std::string_view problem) const {

@@ -33,7 +33,7 @@ class Archive {
   // The newest first.
   [[nodiscard]] std::vector<Backup> backups() const;
   // Copies what is committed, verifies the copy, and only then rotates. Slow.
-  Result<TaskFile> back_up(BackupKind kind) const;
+  Result<TaskFile> back_up(BackupKind kind, const std::optional<Path>& source = {}) const;
   // Verifies the store itself. Slow.
   Result<StoreHealth> check() const;
 
@@ -41,7 +41,8 @@ class Archive {
   void log(const std::string& project, const std::string& lines) const;
   // Each project's logs that may hold changes from that stamp on, the oldest first.
   [[nodiscard]] std::map<std::string, std::vector<Path>> logs_since(const std::string& stamp) const;
-  void forget_logs_of(const std::string& project) const;
+  // After a restore, so that no later rebuild brings back what it undid. They stay on disk until they expire.
+  void retire_logs_of(const std::string& project) const;
 
   // The error for a damaged store, with the way out.
   [[nodiscard]] Error damage(std::string_view problem) const;

@@ -4,12 +4,14 @@
 
 #include <fstream>
 
+#include "common/wire/node.h"
+
 namespace orcr::tasks {
 namespace {
 
 constexpr int64_t kRecordsPerStep = 5000;
 constexpr size_t kMaxRecords = 500'000;
-constexpr size_t kMaxLineBytes = size_t{16} << 20;
+constexpr size_t kMaxLineBytes = size_t{64} << 20;
 constexpr size_t kMaxWarnings = 1000;
 
 }  // namespace
@@ -29,10 +31,10 @@ Status Batch::read(const Path& file, BadLines bad_lines, const Progress& progres
     };
     tell_progress(progress, "read", line);
     if (trim(text).empty() || trim(text) == "\xEF\xBB\xBF") continue;
-    if (text.size() > kMaxLineBytes)
-      return refuse(fmt::format("it is longer than {} MiB", kMaxLineBytes >> 20));
-    if (records.size() == kMaxRecords)
-      return refuse(fmt::format("split the file: it has over {} tasks", kMaxRecords));
+    if (bad_lines == BadLines::refused && (text.size() > kMaxLineBytes || entries.size() == kMaxRecords)) {
+      return refuse(
+          fmt::format("split the file: it takes {} tasks, of {} MiB each", kMaxRecords, kMaxLineBytes >> 20));
+    }
     auto record = parse_record(text);
     if (!record && bad_lines == BadLines::refused)
       return refuse(replace_all(record.error().message, "line 1, ", ""));
@@ -40,23 +42,31 @@ Status Batch::read(const Path& file, BadLines bad_lines, const Progress& progres
       ++report.skipped;
       continue;
     }
-    (*record)->line = line;
-    add(std::move(**record));
+    add(std::move(**record), line);
   }
   if (input.bad()) return system_error("read " + file.string());
   return {};
 }
 
-void Batch::add(Record record) {
-  Record*& known = by_id[record.task.id];
+void Batch::add(Record record, int64_t line) {
+  Task& task = record.task;
+  Entry*& known = by_id[task.id];
   if (known == nullptr) {
-    known = &records.emplace_back(std::move(record));
-    return;
+    known = &entries.emplace_back();
+  } else {
+    ++report.skipped;
+    if (task.updated_at < known->updated_at) return;
+    if (!task.evidence) task.evidence = known->take_task().evidence;
   }
-  ++report.skipped;
-  if (record.task.updated_at < known->task.updated_at) return;
-  if (!record.task.evidence) record.task.evidence = std::move(known->task.evidence);
-  *known = std::move(record);
+  *known = {task.id, task.parent, task.updated_at, record.origin, line, wire::pack(task)};
+  known->packed.bytes.shrink_to_fit();
+}
+
+Task Batch::Entry::take_task() {
+  const wire::Raw taken = std::move(packed);
+  Task task = wire::unpack<Task>(taken.bytes).value();
+  task.parent = parent;
+  return task;
 }
 
 void Batch::warn(int64_t line, std::string_view text) {

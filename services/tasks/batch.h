@@ -19,14 +19,27 @@ void tell_progress(const Progress& progress, const char* stage, int64_t records)
 struct Batch {
   enum class BadLines : uint8_t { refused, skipped };
 
+  // Packed, a task takes a fraction of the memory. Beside it is what is needed before it is stored.
+  struct Entry {
+    std::string id;
+    std::optional<std::string> parent;
+    Timestamp updated_at = 0;
+    Record::Origin origin = Record::Origin::foreign;
+    int64_t line = 0;
+    wire::Raw packed;
+
+    // Once.
+    Task take_task();
+  };
+
   // A refusal names the line.
   Status read(const Path& file, BadLines bad_lines, const Progress& progress = {});
   // Of two records with one id, the later `updated_at` wins, and then the later line.
-  void add(Record record);
+  void add(Record record, int64_t line = 0);
   void warn(int64_t line, std::string_view text);
 
-  std::deque<Record> records;
-  std::unordered_map<std::string, Record*> by_id;
+  std::deque<Entry> entries;
+  std::unordered_map<std::string, Entry*> by_id;
   ImportReport report;
 };
 

@@ -95,7 +95,7 @@ Result<std::vector<Task>> finished_epics(const Backlog& backlog, const TaskScope
 }  // namespace
 
 Result<Candidates> Ranking::candidates(const TaskStore& store, const TaskCandidates& request) {
-  if (std::exchange(shape_, store.shape) != store.shape) lengths_.clear();
+  forget_if_outdated(store.shape);
   const Backlog backlog(store.store->db(), request.project.id);
   Candidates next;
   next.finished_epics = ORCR_TRY(finished_epics(backlog, request.scope));
@@ -120,6 +120,17 @@ Result<Candidates> Ranking::candidates(const TaskStore& store, const TaskCandida
     }
   }
   return next;
+}
+
+// Lengths only break ties, so a huge graph keeps old ones for a while and is not walked after every edit.
+void Ranking::forget_if_outdated(int64_t shape) {
+  constexpr size_t kAlwaysExact = 2000;
+  const bool is_fresh =
+      std::cmp_less(awake_ms() - forgotten_at_, lengths_.size());  // A millisecond for each.
+  if (shape == shape_ || (lengths_.size() > kAlwaysExact && is_fresh)) return;
+  lengths_.clear();
+  shape_ = shape;
+  forgotten_at_ = awake_ms();
 }
 
 int Ranking::chain_length(const Backlog& backlog, Key key) {

@@ -11,6 +11,26 @@
 namespace orcr::tasks {
 namespace {
 
+constexpr size_t kLogChunkBytes = size_t{1} << 20;
+
+void log_written(const Archive& archive, const std::string& project, const Backlog& backlog,
+                 const std::vector<Written>& written) {
+  std::string lines;
+  for (const auto& [key, with_evidence] : written) {
+    if (lines.size() > kLogChunkBytes) archive.log(project, std::exchange(lines, {}));
+    if (with_evidence) {
+      Task task = backlog.load(key);
+      task.evidence = backlog.evidence_of(key);
+      lines += wire::to_json(task);
+    } else {
+      lines += wire::to_json(
+          backlog.db().one<wire::Raw>("SELECT record FROM tasks WHERE key = ?", {key}).value_or(wire::Raw()));
+    }
+    lines += '\n';
+  }
+  archive.log(project, lines);
+}
+
 Backlog enrol(db::Database& db, const Project& project) {
   db.run(
       "INSERT INTO projects (id, root) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET root = ?2 WHERE ?2 NOT IN "
@@ -58,7 +78,7 @@ void Changes::write(Key key, const Task* before, Task after, bool announced) {
   // Always forward, whatever the clock does, so that no earlier copy of the task wins an import.
   if (announced) after.updated_at = before != nullptr ? std::max(time_, before->updated_at + 1) : time_;
   if (announced) announce(before, after);
-  if (store_->archive != nullptr) log_ += wire::to_json(after) + '\n';
+  written_.push_back({key, after.evidence.has_value()});
   if (const auto evidence = std::exchange(after.evidence, std::nullopt)) {
     backlog_.db().run("REPLACE INTO evidence VALUES (?, ?)", {key, wire::pack(*evidence)});
   }
@@ -163,10 +183,11 @@ Status Changes::settle(const CycleBreaker& breaker) {
   while (!maybe_done_.empty()) close_finished_epics();
   refresh_waits(backlog_, take_each_once(stale_));
 
-  if (log_.empty()) return {};
-  store_->store->after_commit([archive = store_->archive, project = project_id_, lines = std::move(log_)] {
-    archive->log(project, lines);
-  });
+  if (written_.empty() || store_->archive == nullptr) return {};
+  store_->store->after_commit(
+      [archive = store_->archive, project = project_id_, backlog = backlog_, written = std::move(written_)] {
+        log_written(*archive, project, backlog, written);
+      });
   return {};
 }
 

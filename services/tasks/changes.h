@@ -22,6 +22,11 @@ enum class Author : uint8_t {
   file,      // Like a person, but records keep their own times, and get no event each.
 };
 
+struct Written {
+  Key key;
+  bool with_evidence;
+};
+
 // Use it within Store::write, so that an error undoes everything.
 class Changes {
  public:
@@ -45,6 +50,7 @@ class Changes {
 
  private:
   void write(Key key, const Task* before, Task after, bool announced);
+
   void update_claim(Key key, const Task* before, Task& after);
   void note_consequences(Key key, const Task* before, const Task& after, std::optional<Key> parent);
   void announce(const Task* before, const Task& after);
@@ -69,7 +75,7 @@ class Changes {
   Keys new_claims_;
   std::set<Key> kept_open_;
   bool branches_changed_ = false;
-  std::string log_;
+  std::vector<Written> written_;
 };
 
 }  // namespace orcr::tasks

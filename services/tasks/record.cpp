@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "common/base/date.h"
 #include "common/wire/node.h"
 #include "services/tasks/edit.h"
@@ -16,6 +14,7 @@ using wire::Node;
 // As milliseconds, these would all be in the early 1970s.
 constexpr int64_t kLeastSeconds = 100'000'000;
 constexpr int64_t kMostSeconds = 100'000'000'000;
+constexpr Timestamp kLatestTime = 300'000'000'000'000;  // Past the year 9999.
 
 Error bad_record(std::string message) { return invalid_request("bad_record", std::move(message)); }
 
@@ -34,10 +33,12 @@ Node first_of(Node object, std::initializer_list<std::string_view> keys) {
 
 Result<std::optional<Timestamp>> time_of(Node value) {
   const std::string text = text_of(value);
-  const auto number = value.is_number() ? static_cast<int64_t>(std::clamp(value.real(), -1e15, 1e15))
-                                        : parse_integer(text.size() > 8 ? text : "");
-  if (number)
+  if (const auto number = parse_integer(value.is_number() ? text.substr(0, text.find('.')) : text);
+      number && (value.is_number() || *number >= kLeastSeconds)) {
+    if (*number < 0 || *number > kLatestTime)
+      return bad_record(text + " is not a time in seconds or milliseconds");
     return std::optional(*number >= kLeastSeconds && *number < kMostSeconds ? seconds(*number).ms : *number);
+  }
   const Timestamp time = ORCR_TRY(parse_date(text, DefaultZone::utc));
   return time < 0 ? std::nullopt : std::optional(time);  // Go writes the year 1 for "never".
 }
@@ -156,9 +157,9 @@ class FieldReader {
 }  // namespace
 
 Result<std::optional<Record>> parse_record(std::string_view line) {
-  const wire::Document document = ORCR_TRY(wire::Document::from_json(line));
-  if (!document.is_map())
+  if (trim(line).starts_with('['))
     return bad_record("each line must be one JSON object; `jq -c '.[]'` makes that of a list");
+  const wire::Document document = ORCR_TRY(wire::Document::from_json(line));
   const Node kind = document["_type"];
   if ((kind.is_text() && kind.text() != "issue") ||
       (document["id"].is_null() && !document["_schema"].is_null())) {

@@ -10,7 +10,6 @@ struct Record {
 
   Task task;  // Without an `updated_at`, that is 0, and it replaces nothing.
   Origin origin = Origin::foreign;
-  int64_t line = 0;
 };
 
 // Unset for a line that is deliberately not a task, such as a beads memory.

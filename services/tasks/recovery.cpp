@@ -37,7 +37,7 @@ Result<Batch> project_in(const Path& backup, const Project& project) {
   db::Database db(backup, db::Database::Access::read_only);
   Batch batch;
   each_task(Backlog(db, project.id), [&](Task task) { batch.add({std::move(task), Record::Origin::orcr}); });
-  if (!batch.records.empty()) return batch;
+  if (!batch.entries.empty()) return batch;
   return not_found(
       fmt::format("{} holds no task of this project, so nothing was restored; `orcr task check` lists "
                   "the backups",
@@ -49,12 +49,15 @@ int64_t tasks_in(db::Database& db, const Project& project) {
       .value_or(0);
 }
 
-Status replay_logs(TaskStore& store, const Archive& archive, const std::string& since) {
+Status replay_logs(TaskStore& store, const Archive& archive, const std::string& since, Strings& warnings) {
   for (const auto& [project, logs] : archive.logs_since(since)) {
     Batch batch;
     // The log is not synced, so a power cut may have torn a line.
     for (const Path& log : logs) ORCR_CHECK(batch.read(log, Batch::BadLines::skipped));
-    ORCR_CHECK(load(store, {project, ""}, std::move(batch)));
+    if (const auto loaded = load(store, {project, ""}, std::move(batch)); !loaded) {
+      warnings.push_back(
+          fmt::format("the changes in {} are not back: {}", logs.back().string(), loaded.error().message));
+    }
   }
   return {};
 }
@@ -69,7 +72,7 @@ Status rename_if_there(const std::string& from, const std::string& to) {
 Status with_own_connection(const Path& file, const Archive* log_to,
                            const std::function<Status(TaskStore&)>& work) {
   const std::unique_ptr<Store> store = ORCR_TRY(Store::open(file, kMigrations));
-  store->db().script("PRAGMA cache_size = -32768");
+  store->db().script("PRAGMA cache_size = -65536");
   TaskStore tasks{store.get(), log_to};
   ORCR_CHECK(store->write([&] { return work(tasks); }));
   store->commit();
@@ -94,8 +97,7 @@ Result<Restoration> rewind_project(const Archive& archive, const TaskRestore& re
     done.tasks = ORCR_TRY(load(store, request.project, std::move(batch), {.replace = true})).created;
     return {};
   }));
-  // A later rebuild must not bring back what was just undone.
-  archive.forget_logs_of(request.project.id);
+  archive.retire_logs_of(request.project.id);
   if (const auto after = archive.back_up(BackupKind::restored); !after)
     done.warnings.push_back(after.error().message);
   return done;
@@ -117,15 +119,16 @@ Result<Restoration> rebuild(const Archive& archive, const TaskRestore& request,
   if (os::exists(archive.store_file()))
     done.saved = archive.folder() / fmt::format("tasks-{}.damaged", stamp_of(now()));
 
+  // Naming the newest backup asks for no more than the rebuild itself.
+  const bool rewinds = request.file && base && *request.file != base->path;
   const Path file = rebuilt_file(archive);
   os::remove_tree(file.parent_path());
   ORCR_CHECK(os::make_directories(file.parent_path()));
   if (base) ORCR_CHECK(os::write_file(file, ORCR_TRY(os::read_file(base->path, SIZE_MAX)), os::Sync::yes));
   ORCR_CHECK(with_own_connection(file, nullptr, [&](TaskStore& store) -> Status {
     store.store->start_new_epoch();
-    ORCR_CHECK(replay_logs(store, archive, base ? base->stamp : ""));
-    // Naming the newest backup asks for no more than the rebuild itself.
-    if (request.file && base && *request.file != base->path) {
+    ORCR_CHECK(replay_logs(store, archive, base ? base->stamp : "", done.warnings));
+    if (rewinds) {
       ORCR_CHECK(load(store, request.project, ORCR_TRY(project_in(*request.file, request.project)),
                       {.replace = true}));
     }
@@ -136,6 +139,8 @@ Result<Restoration> rebuild(const Archive& archive, const TaskRestore& request,
     store.store->remember_reply(request_id, wire::pack(done));
     return {};
   }));
+  ORCR_CHECK(archive.back_up(BackupKind::restored, file));
+  if (rewinds) archive.retire_logs_of(request.project.id);
   return done;
 }
 

@@ -61,7 +61,7 @@ void Server::offer_read(Result<typename R::Response> (*read)(db::Database&, cons
     if (is_quick(request)) return reply(guarded([&] { return read(store_.store->db(), request); }));
     const auto on_snapshot = [this, read, request] {
       db::Database db(archive_.store_file(), db::Database::Access::read_only);
-      db.script("BEGIN");
+      db.script("PRAGMA mmap_size = 1073741824; BEGIN");
       return read(db, request);
     };
     service_->loop().offload([this, on_snapshot] { return guarded(on_snapshot); }, reply);

@@ -38,13 +38,16 @@ class Loader {
   Loader(Changes& changes, Batch& batch) : changes_(&changes), backlog_(&changes.backlog()), batch_(&batch) {}
 
   Status run(const LoadOptions& options) {
-    for (Record& record : batch_->records) ORCR_CHECK(admit(record, options.caller_task));
-    for (const Winner& winner : winners_) drop_missing_relations(*winner.record);
-    // From the end, so that it is the line that closes a cycle that loses its parent.
-    for (size_t left = winners_.size(); left > 0; --left) drop_circular_parent(*winners_[left - 1].record);
+    for (Entry& entry : batch_->entries) ORCR_CHECK(admit(entry, options.caller_task));
     for (const Winner& winner : winners_) {
-      if (depth_of(winner.record->task) > kMaxNesting)
-        return too_deep(winner.record->task.id).with("line", winner.record->line);
+      Entry& entry = *winner.entry;
+      if (entry.parent && is_missing(entry, "has the parent", *entry.parent)) entry.parent.reset();
+    }
+    // From the end, so that it is the line that closes a cycle that loses its parent.
+    for (size_t left = winners_.size(); left > 0; --left) drop_circular_parent(*winners_[left - 1].entry);
+    for (const Winner& winner : winners_) {
+      if (depth_of(*winner.entry) > kMaxNesting)
+        return too_deep(winner.entry->id).with("line", winner.entry->line);
     }
     int64_t stored = 0;
     for (const Winner& winner : winners_) {
@@ -55,79 +58,76 @@ class Loader {
   }
 
  private:
+  using Entry = Batch::Entry;
   struct Winner {
-    Record* record;
+    Entry* entry;
     Key key;
     bool is_new;
   };
 
-  Status admit(Record& record, const std::optional<std::string>& caller_task) {
-    const Task& task = record.task;
-    const auto key = backlog_->find(task.id);
-    if (record.origin == Record::Origin::tombstone) {
+  Status admit(Entry& entry, const std::optional<std::string>& caller_task) {
+    const auto key = backlog_->find(entry.id);
+    if (entry.origin == Record::Origin::tombstone) {
       ++batch_->report.skipped;
     } else if (!key) {
       ++batch_->report.created;
-      return win({&record, changes_->reserve(task.id), true});
-    } else if (const Task stored = backlog_->load(*key); task.updated_at > stored.updated_at) {
-      ORCR_CHECK(refuse_own_task(caller_task, task.id));
+      return win({&entry, changes_->reserve(entry.id), true});
+    } else if (const Task stored = backlog_->load(*key); entry.updated_at > stored.updated_at) {
+      ORCR_CHECK(refuse_own_task(caller_task, entry.id));
       ++batch_->report.updated;
-      return win({&record, *key, false});
+      return win({&entry, *key, false});
     } else {
       ++batch_->report.unchanged;
-      if (task.updated_at == stored.updated_at && !says_the_same(task, stored)) {
-        batch_->warn(record.line, task.id + " differs, but was left as it is; give it a later updated_at");
+      if (entry.updated_at == stored.updated_at && !says_the_same(entry.take_task(), stored)) {
+        batch_->warn(entry.line, entry.id + " differs, but was left as it is; give it a later updated_at");
       }
     }
-    batch_->by_id.erase(task.id);
+    batch_->by_id.erase(entry.id);
     return {};
   }
 
   Status win(const Winner& winner) {
     winners_.push_back(winner);
-    lines_[winner.key] = winner.record->line;
+    lines_[winner.key] = winner.entry->line;
     return {};
   }
 
-  void drop_missing_relations(Record& record) {
-    Task& task = record.task;
-    const auto is_missing = [&](const std::string& id, std::string_view relation) {
-      if (changes_->find(id)) return false;
-      batch_->warn(record.line,
-                   fmt::format("{} {} {}, which is missing; the edge was dropped", task.id, relation, id));
-      return true;
-    };
-    std::erase_if(task.depends_on, [&](const std::string& id) { return is_missing(id, "depends on"); });
-    if (task.parent && is_missing(*task.parent, "has the parent")) task.parent.reset();
+  // It warns too.
+  bool is_missing(const Entry& entry, std::string_view relation, const std::string& id) {
+    if (changes_->find(id)) return false;
+    batch_->warn(entry.line,
+                 fmt::format("{} {} {}, which is missing; the edge was dropped", entry.id, relation, id));
+    return true;
   }
 
   [[nodiscard]] std::optional<std::string> parent_to_be(const std::string& id) const {
-    if (const auto won = batch_->by_id.find(id); won != batch_->by_id.end()) return won->second->task.parent;
+    if (const auto won = batch_->by_id.find(id); won != batch_->by_id.end()) return won->second->parent;
     const auto parent = backlog_->parent_of(backlog_->find(id).value_or(0));
     return parent ? std::optional(backlog_->id_of(*parent)) : std::nullopt;
   }
 
   // 0 also if it would be its own ancestor. It stops counting past the limit.
-  [[nodiscard]] size_t depth_of(const Task& task) const {
+  [[nodiscard]] size_t depth_of(const Entry& entry) const {
     size_t depth = 0;
-    for (auto at = task.parent; at && depth <= kMaxNesting; at = parent_to_be(*at), ++depth) {
-      if (*at == task.id) return 0;
+    for (auto at = entry.parent; at && depth <= kMaxNesting; at = parent_to_be(*at), ++depth) {
+      if (*at == entry.id) return 0;
     }
     return depth;
   }
 
-  void drop_circular_parent(Record& record) {
-    Task& task = record.task;
-    if (!task.parent || depth_of(task) > 0) return;
-    batch_->warn(record.line, fmt::format("the parent {} of {} closes a cycle; the edge was dropped",
-                                          *task.parent, task.id));
-    task.parent.reset();
+  void drop_circular_parent(Entry& entry) {
+    if (!entry.parent || depth_of(entry) > 0) return;
+    batch_->warn(entry.line, fmt::format("the parent {} of {} closes a cycle; the edge was dropped",
+                                         *entry.parent, entry.id));
+    entry.parent.reset();
   }
 
   void store(const Winner& winner) {
-    Task task = std::move(winner.record->task);
+    Task task = winner.entry->take_task();
+    std::erase_if(task.depends_on,
+                  [&](const std::string& id) { return is_missing(*winner.entry, "depends on", id); });
     const auto before = winner.is_new ? std::nullopt : std::optional(backlog_->load(winner.key));
-    if (winner.record->origin == Record::Origin::orcr) {
+    if (winner.entry->origin == Record::Origin::orcr) {
       if (task.type == "epic") changes_->keep_open(winner.key);
     } else if (before) {
       keep_what_only_orcr_knows(*before, task);

@@ -1,5 +1,8 @@
 #include "services/tasks/views.h"
 
+#include <arpa/inet.h>
+
+#include <cstring>
 #include <unordered_set>
 
 #include "services/tasks/readiness.h"
@@ -10,6 +13,25 @@ namespace orcr::tasks {
 namespace {
 
 constexpr int kMostQuickRows = 200;
+
+// A msgpack array 32, whose length is filled in last.
+class PackedList {
+ public:
+  void add(std::string_view item) {
+    bytes_ += item;
+    ++size_;
+  }
+
+  wire::Raw finish() {
+    const uint32_t size = htonl(size_);
+    std::memcpy(&bytes_[1], &size, sizeof size);
+    return {std::move(bytes_)};
+  }
+
+ private:
+  std::string bytes_ = "\xdd....";
+  uint32_t size_ = 0;
+};
 
 // Visits the rows that match. Their first column is the key, and the rest are `columns`.
 Status each_match(const Backlog& backlog, const TaskFilter& filter, const std::string& columns,
@@ -42,13 +64,12 @@ Result<ManyTasks> show(db::Database& db, const TaskShow& request) {
 
 Result<PackedTasks> list(db::Database& db, const PackedTaskList& request) {
   const Backlog backlog(db, request.project.id);
-  PackedTasks listed;
+  PackedList listed;
   ORCR_CHECK(each_match(backlog, request.filter, "record", [&](const db::Row& row) {
-    listed.tasks.push_back(request.filter.view == TaskView::blocked
-                               ? wire::pack(explained(backlog, row.integer(0), row.get<Task>(1)))
-                               : row.get<wire::Raw>(1));
+    if (request.filter.view != TaskView::blocked) return listed.add(row.text(1));
+    listed.add(wire::pack(explained(backlog, row.integer(0), row.get<Task>(1))).bytes);
   }));
-  return listed;
+  return PackedTasks{listed.finish()};
 }
 
 Result<TaskLines> list_lines(db::Database& db, const TaskListLines& request) {

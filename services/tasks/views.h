@@ -8,7 +8,7 @@ namespace orcr::tasks {
 
 // ManyTasks, from records that are stored just as they are sent.
 struct PackedTasks {
-  std::vector<wire::Raw> tasks;
+  wire::Raw tasks;
   ORCR_FIELDS(PackedTasks, tasks);
 };
 struct PackedTaskList : TaskList {

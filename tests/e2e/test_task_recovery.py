@@ -68,6 +68,17 @@ def test_a_damaged_store_is_refused_and_the_runbook_brings_every_project_back(or
     orcr.await_event("task.created", id=tasks.create("life goes on"))
 
 
+def test_a_store_that_is_overwritten_under_the_running_service_loses_nothing(orcr, tasks):
+    tasks.create("one")
+    file = stopped_store(orcr)
+    tasks.create("two")
+    DAMAGE["overwritten"](file)
+    late = orcr.run("task", "create", "three", check=None)
+    assert "orcr task restore" in tasks.error("check")["message"]
+    assert tasks.json("restore")["rebuilt"]
+    assert tasks.titles("ls") == ["one", "two"] + ["three"] * (late.returncode == 0)
+
+
 def test_a_damaged_backup_is_passed_over(orcr, tasks):
     tasks.create("one")
     tasks.out("backup")

@@ -56,7 +56,8 @@ class ScratchStore {
   Strings ready() {
     const PackedTasks listed = list(store_->db(), {{project, {.view = TaskView::ready}}}).value();
     Strings ids;
-    for (const wire::Raw& task : listed.tasks) ids.push_back(wire::unpack<Task>(task.bytes).value().id);
+    const auto tasks = wire::unpack<std::vector<Task>>(listed.tasks.bytes);
+    for (const Task& task : tasks.value()) ids.push_back(task.id);
     return ids;
   }
 
