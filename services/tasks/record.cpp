@@ -76,13 +76,7 @@ class FieldReader {
     if (key == "notes" || key == "comments") return read_notes(value);
     if (key == "dependencies") return read_relations(value);
     if (key == "metadata") return read_metadata(value);
-    if (key == "branch" || key == "not_ready" || key == "independent" || key == "content_hash") return {};
-    if (key == "attempts") record_->origin = Record::Origin::orcr;
-    for (const wire::Field& field : wire::kTypeOf<Task>.fields) {
-      if (field.name == key) return value.read(*field.type, field.in(task_));
-    }
-    task_->metadata.try_emplace(std::string(key), text_of(value));
-    return {};
+    return read_plainly(key, value);
   }
 
   void finish() {
@@ -103,6 +97,17 @@ class FieldReader {
   template <class Field, class Value>
   static Status set(Field& field, Value value) {
     field = std::move(value);
+    return {};
+  }
+
+  // A field of ours in its declared form, or else metadata. What was derived from other fields is left out.
+  Status read_plainly(std::string_view key, Node value) {
+    if (key == "branch" || key == "not_ready" || key == "independent" || key == "content_hash") return {};
+    if (key == "attempts") record_->origin = Record::Origin::orcr;
+    for (const wire::Field& field : wire::kTypeOf<Task>.fields) {
+      if (field.name == key) return value.read(*field.type, field.in(task_));
+    }
+    task_->metadata.try_emplace(std::string(key), text_of(value));
     return {};
   }
 

@@ -86,7 +86,7 @@ Result<Restoration> rewind_project(const Archive& archive, const TaskRestore& re
     done.from = *request.file;
   } else {
     std::vector<Backup> backups = archive.backups();
-    std::erase_if(backups, [](const Backup& backup) { return backup.kind >= BackupKind::replaced; });
+    std::erase_if(backups, [](const Backup& backup) { return backup.kind == BackupKind::replaced; });
     const auto newest = newest_sound(backups, done.warnings);
     if (!newest) return not_found("there is no backup to restore; `orcr task backup` makes one");
     done.from = newest->path;

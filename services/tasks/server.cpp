@@ -25,7 +25,7 @@ constexpr auto kAlwaysSlow = [](const auto& /*request*/) { return false; };
 }  // namespace
 
 template <class Work>
-auto Server::guarded(Work work) const -> decltype(work()) {
+auto Server::guarded(const Work& work) const -> decltype(work()) {
   try {
     return work();
   } catch (const db::Failure& failure) {
@@ -69,7 +69,7 @@ void Server::offer_read(Result<typename R::Response> (*read)(db::Database&, cons
 }
 
 template <class Work, class Then>
-void Server::exclusively(Work work, Then done) {
+void Server::exclusively(const Work& work, const Then& done) {
   exclusive_work_.emplace_back([this, work, done] {
     service_->loop().offload([this, work] { return guarded(work); },
                              [this, done](const auto& result) {

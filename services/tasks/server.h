@@ -24,10 +24,10 @@ class Server {
   void offer_read(Result<typename R::Response> (*read)(db::Database&, const R&), bool (*is_quick)(const R&));
   // Turns a db::Failure into an error.
   template <class Work>
-  auto guarded(Work work) const -> decltype(work());
+  auto guarded(const Work& work) const -> decltype(work());
   // Runs `work` on a thread, after any other such work, while requests that write wait.
   template <class Work, class Then>
-  void exclusively(Work work, Then done);
+  void exclusively(const Work& work, const Then& done);
   void start_exclusive_work();
 
   void import(const TaskImport& request, const Reply<ImportReport>& reply);

@@ -49,7 +49,8 @@ def measure_backlog(shape, size):
         seconds = process_ms(orcr, [TASK, "import", orcr.scratch / "tasks.jsonl"]) / 1000
         if size == 100_000:
             report(f"import, {where}", seconds, "s", at_most=6)
-            report(f"import, {where}: the service's peak memory", memory_mb([service], "VmHWM", "status"), "MB", at_most=300)
+            peak = memory_mb([service], "VmHWM", "status")
+            report(f"import, {where}: the service's peak memory", peak, "MB", at_most=300)
         orcr.await_event("store.backed_up")
 
         def each(name, commands, **goal):
@@ -64,7 +65,8 @@ def measure_backlog(shape, size):
         each("show", [["show", name] for name in chance.sample(names, RUNS)], at_most=8)
         each("create", [["create", "New", "--after", name] for name in chance.sample(names, RUNS)], at_most=8)
         # The cycle check walks all that the awaited task waits for, so these are among the first hundred.
-        each("dep add", [["dep", "add", chance.choice(names[100:]), chance.choice(names[:100])] for _ in range(RUNS)], at_most=8)
+        edges = [(chance.choice(names[100:]), chance.choice(names[:100])) for _ in range(RUNS)]
+        each("dep add", [["dep", "add", *edge] for edge in edges], at_most=8)
         if shape is deep:
             each("dep add that checks the whole chain", [["dep", "add", names[-2], names[-n]] for n in range(5, 8)])
         each("close", [["close", name] for name in chance.sample(names, RUNS)], at_most=8)
@@ -93,7 +95,8 @@ def figure_recall():
         orcr.out("task", "create", "Names the project")
         where = {"id": orcr.await_event("task.created")["project"]}
         for _ in range(1000):
-            orcr.call("memory.learn", {"project": where, "reply": "".join(f"[MEMORY] {prose(15)}\n" for _ in range(50))})
+            reply = "".join(f"[MEMORY] {prose(15)}\n" for _ in range(50))
+            orcr.call("memory.learn", {"project": where, "reply": reply})
         search = [BUILD / "bin/orcr-memory", "search"]
         report("recall among 50,000: the first after a start", process_ms(orcr, [*search, prose(3)]), "ms")
         for name, query in ("the 3 commonest words", " ".join(words[:3])), ("a task of 200 words", prose(200)):

@@ -113,7 +113,8 @@ def test_the_graph_in_each_format(tasks):
                 {"id": "a", "title": "A", "parent": "e", "depends_on": ["x"]},
                 {"id": "b", "title": "B", "parent": "e", "depends_on": ["a"]}, {"id": "z", "title": "Z"}])
     assert tasks.out("graph", "e").splitlines() == [
-        "e [open] Epic", "├─ a [open] A", '│  └─ after x [open] Say "<hi>"', "└─ b [open] B", "   └─ after a [open] A …"]
+        "e [open] Epic", "├─ a [open] A", '│  └─ after x [open] Say "<hi>"', "└─ b [open] B",
+        "   └─ after a [open] A …"]
     dot, mermaid = tasks.out("graph", "--format", "dot"), tasks.out("graph", "--format", "mermaid")
     assert '"b" -> "a";' in dot and '"e" -> "a" [style=dashed];' in dot and r'Say \"<hi>\""' in dot
     assert "t3 --> t2" in mermaid and "Say #34;#60;hi#62;#34;" in mermaid
