@@ -1,0 +1,44 @@
+// One worktree on disk. Everything here blocks.
+#pragma once
+
+#include "common/os/job.h"
+#include "services/repo/objects.h"
+
+namespace orcr::repo {
+
+struct Worktree {
+  int number = 0;  // Unique in this orcr home.
+  Path path;
+
+  // Beside the tree: its temporary files, its job and what `setup` has done.
+  [[nodiscard]] Path state() const { return path.string() + ".state"; }
+  [[nodiscard]] os::Job job() const { return os::Job(state() / "job"); }
+  [[nodiscard]] Environment variables() const;
+  // Unset if the worktree is missing or broken.
+  [[nodiscard]] std::optional<Path> git_dir() const;
+};
+
+// Makes it hold exactly `head`, which is a commit or a branch's ref, with the cache and copy paths. A
+// worktree that is missing or cannot be reset is made anew.
+Status reset(const Worktree& worktree, const Site& site, const std::string& head);
+Status copy_private_files(const Worktree& worktree, const Site& site);
+Status update_submodules(const Worktree& worktree, const Site& site);
+// Discards what is neither committed nor ignored.
+Status tidy(const Worktree& worktree, const Site& site);
+void remove(const Worktree& worktree);
+
+// Points a worktree's HEAD at a commit or a ref, and leaves its files alone.
+Status set_head(const Path& git_dir, const std::string& head);
+
+enum class Hooks : uint8_t { run, skip };
+// Commits everything but copy and cache paths. A hook's refusal is `server_error`/`commit_refused`.
+Status commit_leftovers(const Worktree& worktree, const Site& site, const std::string& message, Hooks hooks);
+
+// Whether `setup` has yet to run on the lock files that the worktree now holds.
+bool needs_setup(const Worktree& worktree, const Site& site);
+Status record_setup(const Worktree& worktree, const Site& site);
+
+// Stands for the contents of the copy paths in the user's checkout.
+std::string digest_of_copies(const Site& site);
+
+}  // namespace orcr::repo
