@@ -36,6 +36,9 @@ foreach(kind service tool)
   endforeach()
 endforeach()
 
+# The simulation joins the dispatcher's pipeline to the repo service's merge queue.
+target_link_libraries(test_dispatcher PRIVATE service_repo_logic)
+
 # Each bench/NAME.cpp is a program that the benchmarks run, as tests/bench_NAME.
 file(GLOB programs CONFIGURE_DEPENDS bench/*.cpp)
 foreach(program IN LISTS programs)

@@ -1,0 +1,3 @@
+orcr_service(dispatcher)
+file(GLOB prompts CONFIGURE_DEPENDS prompts/*.md)
+orcr_data(prompts ${prompts})
