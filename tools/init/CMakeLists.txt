@@ -1,0 +1,1 @@
+orcr_tool(init orcr_git orcr_config)

@@ -1,0 +1,164 @@
+#include "tools/init/detect.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/os/process.h"
+#include "common/wire/node.h"
+
+namespace orcr::init_tool {
+namespace {
+
+void append(Strings& list, const Strings& more) { list.insert(list.end(), more.begin(), more.end()); }
+
+class Survey {
+ public:
+  explicit Survey(Path root) : root_(std::move(root)) {}
+
+  Proposal take() {
+    if (has("Cargo.toml")) cargo();
+    if (has("go.mod") || has("go.work")) go();
+    if (has("package.json")) node();
+    if (is_python()) python();
+    // These two often only wrap the others.
+    if (found_.gate.empty() && has("CMakeLists.txt")) cmake();
+    if (found_.gate.empty()) make();
+    quality_gate();
+    if (has(".env")) found_.copy = {".env"};
+    return found_;
+  }
+
+ private:
+  [[nodiscard]] bool has(const char* name) const { return os::exists(root_ / name); }
+  [[nodiscard]] std::string text_of(const char* name) const {
+    return os::read_file(root_ / name).value_or("");
+  }
+
+  void add(const Proposal& part) {
+    for (const auto list :
+         {&Proposal::kinds, &Proposal::gate, &Proposal::setup, &Proposal::cache, &Proposal::protected_}) {
+      append(found_.*list, part.*list);
+    }
+  }
+
+  void cargo() {
+    add({.kinds = {"Cargo"},
+         .gate = {"cargo test --workspace"},
+         .setup = {"cargo fetch"},
+         .cache = {"target"},
+         .protected_ = {"clippy.toml", ".clippy.toml", "rustfmt.toml", ".rustfmt.toml", "deny.toml",
+                        ".cargo/config*", ".config/nextest.toml"}});
+    if (os::find_program("cargo-clippy", os::variable("PATH").value_or(""))) {
+      found_.gate.emplace_back("cargo clippy --workspace --all-targets -- -D warnings");
+    }
+  }
+
+  void go() {
+    // At the root of a workspace, ./... matches no module.
+    const std::string packages = has("go.work") ? "$(go list -m -f '{{.Path}}/...')" : "./...";
+    add({.kinds = {"Go"},
+         .gate = {"go vet " + packages, "go test " + packages},
+         .setup = {"go mod download"},
+         .protected_ = {".golangci.*"}});
+  }
+
+  void node() {
+    const auto manifest = wire::Document::from_json(text_of("package.json")).value_or(wire::Document());
+    const bool pnpm = has("pnpm-lock.yaml") || has("pnpm-workspace.yaml") ||
+                      manifest["packageManager"].text().starts_with("pnpm");
+    const std::string tool = pnpm ? "pnpm" : "npm";
+    std::string install = has("package-lock.json") ? "npm ci" : "npm install --no-package-lock";
+    if (pnpm)
+      install = has("pnpm-lock.yaml") ? "pnpm install --frozen-lockfile" : "pnpm install --no-lockfile";
+    add({.kinds = {tool},
+         .setup = {install},
+         .cache = {"**/node_modules"},
+         .protected_ = {"package.json#scripts", ".eslintrc*", "eslint.config.*", "biome.json",
+                        "jest.config.*", "vitest.config.*", ".mocharc*"}});
+    for (const char* script : {"lint", "typecheck", "test"}) {
+      const std::string_view command = manifest["scripts"][script].text();
+      if (command.empty() || contains(command, "no test specified")) continue;
+      found_.gate.push_back(
+          fmt::format("{} {}{}", tool, script == std::string_view("test") ? "" : "run ", script));
+    }
+  }
+
+  [[nodiscard]] bool is_python() const {
+    if (has("pyproject.toml") || has("setup.py") || has("requirements.txt") || has("pytest.ini")) return true;
+    std::error_code missing;
+    return found_.kinds.empty() && !has("CMakeLists.txt") && !has("Makefile") &&
+           std::ranges::any_of(std::array{root_, root_ / "tests", root_ / "test"}, [&](const Path& folder) {
+             return std::ranges::any_of(
+                 std::filesystem::directory_iterator(folder, missing), [](const Path& file) {
+                   return file.extension() == ".py" && contains(file.stem().native(), "test");
+                 });
+           });
+  }
+
+  // -B, since bytecode is keyed by the second in which its source changed, and checkouts can be quicker.
+  void python() {
+    add({.kinds = {has("uv.lock") ? "uv" : "Python"},
+         .protected_ = {"pytest.ini", "tox.ini", "conftest.py", ".flake8", "ruff.toml", ".ruff.toml",
+                        "mypy.ini"}});
+    if (has("uv.lock"))
+      return add({.gate = {"uv run python -B -m pytest"}, .setup = {"uv sync --frozen"}, .cache = {".venv"}});
+    if (!has("requirements.txt")) return add({.gate = {"python3 -B -m pytest"}});
+    add({.gate = {".venv/bin/python -B -m pytest"},
+         .setup = {"python3 -m venv .venv",
+                   fmt::format(".venv/bin/pip install -q pytest -r requirements.txt{}",
+                               has("requirements-dev.txt") ? " -r requirements-dev.txt" : "")},
+         .cache = {".venv"}});
+  }
+
+  void cmake() {
+    add({.kinds = {"CMake"},
+         .gate = {"cmake -S . -B build", "cmake --build build --parallel \"$(nproc)\"",
+                  "ctest --test-dir build --output-on-failure"},
+         .cache = {"build"},
+         .protected_ = {".clang-tidy", ".clang-format", "CTestCustom.cmake"}});
+  }
+
+  void make() {
+    const std::string makefile = "\n" + text_of("GNUmakefile") + text_of("Makefile") + text_of("makefile");
+    for (const char* target : {"test", "check"}) {
+      if (!contains(makefile, fmt::format("\n{}:", target)) &&
+          !contains(makefile, fmt::format("\n{} :", target)))
+        continue;
+      return add({.kinds = {"Make"}, .gate = {fmt::format("make {}", target)}});
+    }
+  }
+
+  void quality_gate() {
+    for (const char* script : {"quality_gate.sh", "scripts/quality_gate.sh"}) {
+      if (!has(script)) continue;
+      found_.gate = {
+          fmt::format("{}{}", access((root_ / script).c_str(), X_OK) == 0 ? "./" : "bash ", script)};
+      return add({.kinds = {script}, .protected_ = {script}});
+    }
+  }
+
+  Path root_;
+  Proposal found_;
+};
+
+std::string json_list(const Strings& items) {
+  Strings quoted;
+  for (const std::string& item : items) quoted.push_back(wire::to_json(item));
+  const std::string one_line = "[" + join(quoted, ", ") + "]";
+  return one_line.size() <= 90 ? one_line : "[\n    " + join(quoted, ",\n    ") + "\n  ]";
+}
+
+}  // namespace
+
+Proposal propose(const Path& root) { return Survey(root).take(); }
+
+std::string render(const Proposal& proposal) {
+  return fmt::format(
+      "{{\n  \"gate\": {},\n  \"setup\": {},\n  \"copy\": {},\n  \"cache\": {},\n  \"protected\": {}\n}}\n",
+      json_list(proposal.gate), json_list(proposal.setup), json_list(proposal.copy),
+      json_list(proposal.cache), json_list(proposal.protected_));
+}
+
+}  // namespace orcr::init_tool

@@ -1,0 +1,108 @@
+#include "tools/swarm/run.h"
+
+#include <ctime>
+#include <set>
+
+#include "common/git/project.h"
+
+namespace orcr::swarm_tool {
+namespace {
+
+std::string clock_time(Timestamp time) {
+  const std::time_t seconds = time / 1000;
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return fmt::format("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec);
+}
+
+std::string label_of(const LogLine& line) {
+  if (line.stage) return *line.stage;
+  if (line.outcome) return std::string(name_of(*line.outcome));
+  if (line.kind == SwarmChanged::kKind) return "";
+  return line.kind == BatchGated::kKind ? "land" : line.kind.substr(line.kind.find('.') + 1);
+}
+
+// Its first line follows `lead`, and the rest are indented.
+void print_text(cli::Tool& tool, const std::string& lead, std::string_view text) {
+  const std::vector<std::string_view> lines = lines_of(text);
+  tool.line("{}{}", lead, lines.empty() ? "" : lines.front());
+  for (size_t index = 1; index < lines.size(); ++index) tool.line("      {}", lines[index]);
+}
+
+}  // namespace
+
+Result<RunOptions> run_options(const cli::Tool& tool) {
+  Project project = ORCR_TRY(git::current_project());
+  std::error_code gone;
+  return RunOptions{std::move(project),          std::filesystem::current_path(gone),
+                    tool.value("--base-branch"), tool.value("--agent"),
+                    tool.value("--model"),       tool.has("--trust")};
+}
+
+RunLog::RunLog(cli::Tool& tool, Project project, int64_t since, std::optional<std::string> task)
+    : tool_(tool),
+      project_(std::move(project)),
+      read_{since, {"work.*", "swarm.*", "gate.*", "landing.*", "worktree.*"}, std::move(task)} {}
+
+Result<std::vector<LogLine>> RunLog::read(bool wait) {
+  read_.wait = wait;
+  const JournalPage page = ORCR_TRY(tool_.call(read_));
+  read_.since = page.cursor;
+  caught_up_ = page.cursor >= page.head;
+  std::vector<LogLine> lines;
+  for (const JournalEntry& entry : page.entries) {
+    LogLine line = wire::unpack<LogLine>(entry.fields.bytes).value_or(LogLine{});
+    std::tie(line.seq, line.ts, line.kind) = std::tie(entry.seq, entry.ts, entry.kind);
+    if (line.project == project_.id) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+void RunLog::print(const LogLine& line) const {
+  print_text(
+      tool_,
+      fmt::format("{}  {:<10}  {:<10} ", clock_time(line.ts), line.task.value_or("swarm"), label_of(line)),
+      line.message);
+}
+
+Status RunLog::follow_run(const std::string& run) {
+  std::set<std::string> tasks;
+  while (true) {
+    for (const LogLine& line : ORCR_TRY(read(true))) {
+      if (line.run ? line.run != run : !tasks.contains(line.task.value_or(""))) continue;
+      if (line.state == RunState::stopped) return {};
+      if (line.task) tasks.insert(*line.task);
+      print(line);
+    }
+  }
+}
+
+Result<RunEnd> see_through(cli::Tool& tool, const Project& project, const RunStarted& started) {
+  for (const std::string& warning : started.warnings) cli::Tool::warn(warning);
+  RunLog log(tool, project, started.since);
+  const auto await = [&]() -> Result<RunSummary> {
+    if (!tool.json()) ORCR_CHECK(log.follow_run(started.run));
+    return tool.call(SwarmWait{started.run});
+  };
+  ORCR_TRY(tool.client())->interrupt_on_signals();
+  auto summary = await();
+  const bool interrupted = !summary && bus::Client::was_interrupted(summary.error());
+  if (interrupted) {
+    ORCR_CHECK(tool.call(
+        SwarmDirect{.project = project, .directive = Directive::stop, .run = started.run, .force = true}));
+    summary = await();
+  }
+  if (!summary) return summary.error();
+  if (summary->error) return *summary->error;
+  return RunEnd{std::move(*summary), interrupted};
+}
+
+void print_needs(cli::Tool& tool, const std::vector<Need>& needs) {
+  if (!needs.empty()) tool.line("needs you:");
+  for (const Need& need : needs) {
+    print_text(tool, fmt::format("  {} {}: ", need.task.value_or("swarm"), need.kind), need.detail);
+    tool.line("    $ {}", need.command);
+  }
+}
+
+}  // namespace orcr::swarm_tool

@@ -1,0 +1,1 @@
+orcr_tool(work tool_swarm_logic)
