@@ -1,6 +1,7 @@
 import pytest
 
 from support.orcr import Orcr
+from support.providers import Agents
 from support.repository import Repository
 from support.tasks import Tasks
 
@@ -25,3 +26,9 @@ def repo(orcr):
 def tasks(orcr, repo):
     """The tasks of that repository."""
     return Tasks(orcr)
+
+
+@pytest.fixture
+def agents(orcr):
+    """Short forms of `orcr agent`, with the scripted providers `sh` (the default) and `repl`."""
+    return Agents(orcr)

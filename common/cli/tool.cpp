@@ -120,7 +120,8 @@ void Tool::paragraph(std::string_view text) {
 }
 
 Status Tool::flush() {
-  const Status written = os::write_all(STDOUT_FILENO, std::exchange(output_, {}));
+  const Status written = os::write_all(STDOUT_FILENO, output_);
+  if (written) output_.clear();  // Otherwise the last flush fails too, and that one is always heeded.
   if (!written && errno == EPIPE) _exit(0);  // Where SIGPIPE is ignored, and so did not end us quietly.
   if (!written) return server_error("io", "stdout: " + written.error().message);
   return {};
@@ -164,6 +165,7 @@ int Tool::finish(const Status& status) {
   if (!status) report(status.error());
   if (const Status flushed = flush(); !flushed) {
     json_ = false;
+    output_.clear();
     report(flushed.error());
   }
   return exit_code_;

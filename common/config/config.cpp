@@ -42,6 +42,10 @@ int Config::max_agents_of(const std::string& provider) const {
   return cap == concurrency.end() ? max_agents() : std::min(cap->second, max_agents());
 }
 
+std::string chosen_terminal(const Config& config) {
+  return config.terminal == TerminalChoice::herdr ? "herdr" : "tmux";
+}
+
 Result<CheckedConfig> read_config(const Home& home) {
   CheckedConfig checked;
   checked.warnings = ORCR_TRY(read_settings(home.config_file(), checked.config));

@@ -83,6 +83,9 @@ struct Config {
 inline constexpr std::array<std::string_view, 5> kBuiltInProviders = {"claude", "codex", "gemini", "pi",
                                                                       "opencode"};
 
+// The name of the bridge that new agents get.
+std::string chosen_terminal(const Config& config);
+
 struct CheckedConfig {
   Config config;
   Strings warnings;

@@ -95,6 +95,16 @@ Result<std::string> read_range(const Path& path, int64_t offset, size_t length) 
   return bytes;
 }
 
+std::string read_lines(const Path& path, int64_t offset, int64_t end, size_t length) {
+  for (; offset < end; length *= 4) {
+    std::string bytes = read_range(path, offset, std::min<size_t>(length, end - offset)).value_or("");
+    const bool is_all = bytes.size() < length;
+    bytes.erase(bytes.rfind('\n') + 1);
+    if (!bytes.empty() || is_all) return bytes;
+  }
+  return "";
+}
+
 int64_t size_of(const Path& path) {
   struct stat info{};
   return stat(path.c_str(), &info) == 0 ? info.st_size : 0;

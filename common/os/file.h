@@ -49,6 +49,8 @@ Result<std::string> read_all(int fd, size_t limit = kMaxFileBytes);
 Result<std::string> read_file(const Path& path, size_t limit = kMaxFileBytes);
 // Up to `length` bytes from `offset`.
 Result<std::string> read_range(const Path& path, int64_t offset, size_t length);
+// Whole lines from `offset` to `end`: about `length` bytes of them, or one that is longer.
+std::string read_lines(const Path& path, int64_t offset, int64_t end, size_t length);
 // 0 if there is no such file.
 int64_t size_of(const Path& path);
 

@@ -11,9 +11,10 @@ struct JobLaunch {
   std::string cwd;
   Environment env;
   std::optional<std::string> output;  // Append stdout and stderr to this file; unset: keep the shim's.
+  std::optional<std::string> errors;  // Append stderr alone to this file.
   std::optional<Duration> timeout;    // Of awake time.
   Duration grace = seconds(5);        // Between TERM and KILL.
-  ORCR_FIELDS(JobLaunch, argv, cwd, env, output, timeout, grace);
+  ORCR_FIELDS(JobLaunch, argv, cwd, env, output, errors, timeout, grace);
 };
 
 struct JobState {

@@ -132,8 +132,7 @@ struct AgentAnswered {
 
 // The parameters of `agent.run`; `gc` is always immediate.
 struct AgentAsk : AgentRun {
-  static constexpr Method kMethod{"agent.ask", Effect::writes, "Run an agent for one reply.",
-                                  Patience::waits};
+  static constexpr Method kMethod{"agent.ask", Effect::reads, "Run an agent for one reply.", Patience::waits};
   using Response = AgentAnswered;
 };
 
@@ -146,8 +145,9 @@ struct AgentDelivery {
   ORCR_FIELDS(AgentDelivery, uuid, path, delivered_while, input_seq, response);
 };
 
+// A repeat is known by the send's own record, which also covers the time before the reply.
 struct AgentSend {
-  static constexpr Method kMethod{"agent.send", Effect::writes,
+  static constexpr Method kMethod{"agent.send", Effect::reads,
                                   "Deliver a prompt, and answer once the agent has it.", Patience::waits};
   using Response = AgentDelivery;
   std::string target;
@@ -161,8 +161,7 @@ struct AgentSend {
 };
 
 struct AgentAnswer {
-  static constexpr Method kMethod{"agent.answer", Effect::writes,
-                                  "Answer a permission prompt or a question."};
+  static constexpr Method kMethod{"agent.answer", Effect::reads, "Answer a permission prompt or a question."};
   using Response = AgentName;
   std::string target;
   std::optional<bool> allow;  // After a denial the agent goes on, where its provider can.
@@ -190,10 +189,11 @@ struct WaitOutcome {
   std::optional<BlockedBy> blocked_by;
   std::optional<std::string> blocked_detail;
   std::optional<Timestamp> resets_at;
-  bool background_running = false;  // A shell that it started still runs.
+  bool background_running = false;    // A shell that it started still runs.
+  std::optional<FinalText> response;  // With `responses`, if it has one.
   NextStep next;
   ORCR_FIELDS(WaitOutcome, uuid, path, status, ok, reason, exit_reason, exit_detail, blocked_kind, blocked_by,
-              blocked_detail, resets_at, background_running, next);
+              blocked_detail, resets_at, background_running, response, next);
 };
 
 struct WaitResult {
@@ -211,10 +211,11 @@ struct AgentWait {
   using Response = WaitResult;
   Strings targets;
   std::optional<Duration> timeout;
-  bool any = false;  // Answer as soon as one has, listing those that have.
+  bool any = false;        // Answer as soon as one has, listing those that have.
+  bool responses = false;  // Give each one's last response too.
   std::optional<std::string> caller_id;
   std::optional<std::string> caller_path;
-  ORCR_FIELDS(AgentWait, targets, timeout, any, caller_id, caller_path);
+  ORCR_FIELDS(AgentWait, targets, timeout, any, responses, caller_id, caller_path);
 };
 
 ORCR_ENUM(EntryKind, text, thinking, tool_use, tool_result, other);
@@ -355,7 +356,7 @@ struct LeaseRenewed {
 };
 
 struct AttachHeartbeat {
-  static constexpr Method kMethod{"agent.attach.heartbeat", Effect::writes, "Renew a lease."};
+  static constexpr Method kMethod{"agent.attach.heartbeat", Effect::reads, "Renew a lease."};
   using Response = LeaseRenewed;
   std::string lease_id;
   ORCR_FIELDS(AttachHeartbeat, lease_id);

@@ -6,6 +6,6 @@ int main(int argc, char** argv) {
   return orcr::cli::run_tool(
       {.name = "orcr-server",
        .summary = "Start, stop and inspect the server",
-       .verbs = {start_verb(), stop_verb(), restart_verb(), status_verb(), logs_verb()}},
+       .verbs = {start_verb(), stop_verb(), restart_verb(), status_verb(), logs_verb(), prune_verb()}},
       argc, argv);
 }

@@ -11,6 +11,7 @@ cli::Verb stop_verb();
 cli::Verb restart_verb();
 cli::Verb status_verb();
 cli::Verb logs_verb();
+cli::Verb prune_verb();
 
 // Returns once it has gone; false if it was not running.
 Result<bool> stop_server(cli::Tool& tool, const ServerStop& request);

@@ -66,10 +66,15 @@ class Shim {
   static Result<int> spawn(os::JobLaunch& launch) {
     launch.env.erase(os::kServerMark);
     os::Fd output;
+    os::Fd errors;
     std::map<int, int> fds{{0, 0}, {1, 1}, {2, 2}};
     if (launch.output) {
       output = ORCR_TRY(os::open_file(*launch.output, O_WRONLY | O_CREAT | O_APPEND));
       fds = {{1, output.get()}, {2, output.get()}};
+    }
+    if (launch.errors) {
+      errors = ORCR_TRY(os::open_file(*launch.errors, O_WRONLY | O_CREAT | O_APPEND));
+      fds[2] = errors.get();
     }
     for (const char* name : kTerminalVariables) {
       if (const auto value = os::variable(name); value && isatty(STDIN_FILENO) == 1)
@@ -118,7 +123,7 @@ class Shim {
   // As subreaper, the shim inherits each orphan, so whatever lives on is beneath it.
   void end_tree(Duration grace) {
     if (!reap_children()) return;
-    if (state_.exit) std::ignore = save();
+    std::ignore = save();
     signal_tree(SIGTERM);
     signal_tree(SIGCONT);
     const int64_t deadline = awake_ms() + grace.ms;

@@ -1,0 +1,68 @@
+// What each terminal bridge offers. A request names its bridge, as several may run.
+#pragma once
+
+#include "common/protocol/method.h"
+
+namespace orcr {
+
+struct Pane {
+  std::string pane_id;      // For people. It may change when the pane moves.
+  std::string terminal_id;  // For requests. It never comes to mean another pane.
+  std::optional<std::string> session;
+  ORCR_FIELDS(Pane, pane_id, terminal_id, session);
+};
+
+// A pane lasts as long as its command. Every request about one that has gone is `not_found`.
+struct TerminalSpawn {
+  static constexpr Method kMethod{"terminal.spawn", Effect::reads, "Run a command in a new pane."};
+  using Response = Pane;
+  Strings argv;  // Unique to this pane, and free of secrets.
+  std::string workspace;
+  std::string label;
+  bool maybe_running = false;  // If a pane already runs this argv, answer with that one. A retry does so too.
+  ORCR_FIELDS(TerminalSpawn, argv, workspace, label, maybe_running);
+};
+
+struct TerminalWrite {
+  static constexpr Method kMethod{"terminal.write", Effect::reads,
+                                  "Type a file's bytes into a pane, exactly."};
+  using Response = Done;
+  std::string terminal_id;
+  std::string file;  // It is taken away before it is typed, so no retry can type it twice.
+  ORCR_FIELDS(TerminalWrite, terminal_id, file);
+};
+
+struct PaneText {
+  std::string text;
+  ORCR_FIELDS(PaneText, text);
+};
+
+struct TerminalRead {
+  static constexpr Method kMethod{"terminal.read", Effect::reads, "Read the text that a pane shows."};
+  using Response = PaneText;
+  std::string terminal_id;
+  ORCR_FIELDS(TerminalRead, terminal_id);
+};
+
+struct TerminalMove {
+  static constexpr Method kMethod{"terminal.move", Effect::reads, "Move a pane to a workspace."};
+  using Response = Pane;
+  std::string terminal_id;
+  std::string workspace;
+  ORCR_FIELDS(TerminalMove, terminal_id, workspace);
+};
+
+struct AttachCommand {
+  Strings command;
+  ORCR_FIELDS(AttachCommand, command);
+};
+
+struct TerminalAttach {
+  static constexpr Method kMethod{"terminal.attach", Effect::reads, "Give the command that shows a pane."};
+  using Response = AttachCommand;
+  std::string terminal_id;
+  bool takeover = false;  // Let keystrokes through.
+  ORCR_FIELDS(TerminalAttach, terminal_id, takeover);
+};
+
+}  // namespace orcr

@@ -1,0 +1,21 @@
+// orcr-agents: owns every agent, from the queue through its turns to its end.
+#include "services/agents/leases.h"
+
+int main() {
+  using namespace orcr;
+  using namespace orcr::agents;
+  return run_service({"agents", {"agent"}}, [](Service& service) -> Status {
+    Records records(*ORCR_TRY(service.open_store(migrations())));
+    Fleet fleet(service, records);
+    const Desk desk{service, records, fleet};
+    const Leases leases(desk);
+    offer_admission(desk);
+    offer_conversation(desk);
+    offer_waiting(desk);
+    offer_logs(desk);
+    offer_listing(desk);
+    offer_ending(desk, leases);
+    offer_history(desk);
+    return service.serve();
+  });
+}

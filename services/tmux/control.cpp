@@ -1,0 +1,119 @@
+#include "services/tmux/control.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/base/random.h"
+
+namespace orcr::tmux {
+namespace {
+
+// A dead pane is never kept: pasting into one crashes tmux 3.3a. The control session goes with its client,
+// and the server with its last agent.
+constexpr std::string_view kSettings = R"(set -g default-terminal tmux-256color
+set -g default-size 160x48
+set -g remain-on-exit off
+set -g automatic-rename off
+set -g allow-rename off
+set -g assume-paste-time 0
+set -g escape-time 10
+set -g focus-events on
+set -g history-limit 5000
+set -g status-left '#W  '
+set -g status-left-length 100
+set -g window-status-current-format ''
+set -g status-right '#{?client_readonly,read-only  ,}C-b d detaches'
+)";
+
+}  // namespace
+
+Result<Strings> Control::client_command() const {
+  const auto program =
+      os::find_program("tmux", os::variable("PATH").value_or("") + ":/usr/local/bin:/usr/bin");
+  if (!program)
+    return environment_error(
+        "terminal_missing",
+        "agents need a terminal, and tmux is not installed; install it, as with: apt install tmux");
+  return Strings{*program, "-u", "-S", "tmux.sock"};
+}
+
+Status Control::connect() {
+  Strings argv = ORCR_TRY(client_command());
+  ORCR_CHECK(os::write_file(folder_ / "tmux.conf", kSettings));
+  argv.insert(argv.end(), {"-f", "tmux.conf", "-C", "new-session", "-s", "control-" + random_word(8), "cat",
+                           "-", ";", "set", "destroy-unattached", "on"});
+  os::Pipe input = ORCR_TRY(os::make_pipe());
+  os::Pipe output = ORCR_TRY(os::make_pipe());
+  const int pid = ORCR_TRY(os::spawn({.argv = argv,
+                                      .cwd = folder_,
+                                      .fds = {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}},
+                                      .dies_with_parent = true}));
+  loop_.on_exit(os::identify(pid).value_or(os::ProcessId{}), [pid] { os::reap(pid); }).detach();
+
+  commands_ = std::move(input.writer);
+  replies_ = std::move(output.reader);
+  fcntl(commands_.get(), F_SETFL, O_NONBLOCK);
+  readable_ = loop_.on_readable(replies_.get(), [this] { read_replies(); });
+  return {};
+}
+
+void Control::run(const Strings& command, Then then) {
+  if (const Status connected = commands_ ? Status() : connect(); !connected) {
+    if (then) then(connected.error());
+    return;
+  }
+  unsent_ += command_line(command);
+  waiting_.push_back(std::move(then));
+  write_commands();
+}
+
+void Control::with_server(std::function<void(const Result<std::string>&)> then) {
+  if (server_pid_) return then(*server_pid_);
+  run({"display-message", "-p", "#{pid}"}, [this, then = std::move(then)](const Result<Strings>& lines) {
+    if (!lines) return then(lines.error());
+    then(server_pid_.emplace(join(*lines, "")));
+  });
+}
+
+// Nothing is sent before tmux has answered its own command line: the client would have no session yet.
+void Control::write_commands() {
+  if (!started_) return;
+  if (const ssize_t taken = write(commands_.get(), unsent_.data(), unsent_.size()); taken > 0)
+    unsent_.erase(0, taken);
+  if (unsent_.empty()) {
+    writable_ = {};
+  } else if (!writable_) {
+    writable_ = loop_.on_writable(commands_.get(), [this] { write_commands(); });
+  }
+}
+
+void Control::read_replies() {
+  std::array<char, 16384> chunk{};
+  const ssize_t count = read(replies_.get(), chunk.data(), chunk.size());
+  if (count <= 0) return disconnect();
+  for (CommandReply& reply : parser_.feed({chunk.data(), static_cast<size_t>(count)})) {
+    if (!std::exchange(started_, true)) write_commands();
+    if (!reply.ours || waiting_.empty()) continue;
+    const Then then = std::move(waiting_.front());
+    waiting_.pop_front();
+    if (then)
+      then(reply.ok ? Result<Strings>(std::move(reply.lines))
+                    : server_error("tmux_refused", "tmux: " + join(reply.lines, " ")));
+  }
+}
+
+void Control::disconnect() {
+  readable_ = {};
+  writable_ = {};
+  commands_ = {};
+  replies_ = {};
+  parser_ = {};
+  unsent_.clear();
+  started_ = false;
+  server_pid_.reset();
+  for (const Then& then : std::exchange(waiting_, {})) {
+    if (then) then(server_error("tmux_gone", "tmux has exited; see logs/stderr.log in ORCR_HOME"));
+  }
+}
+
+}  // namespace orcr::tmux

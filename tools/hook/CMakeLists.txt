@@ -1,0 +1,1 @@
+orcr_helper(hook bin/orcr-hook)

@@ -1,0 +1,1 @@
+orcr_helper(oneshot libexec/orcr/orcr-oneshot)

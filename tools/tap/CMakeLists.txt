@@ -1,0 +1,1 @@
+orcr_helper(tap libexec/orcr/orcr-tap)
