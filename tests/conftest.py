@@ -3,6 +3,7 @@ import pytest
 from support.orcr import Orcr
 from support.providers import Agents
 from support.repository import Repository
+from support.shop import Shop
 from support.tasks import Tasks
 
 
@@ -32,3 +33,9 @@ def tasks(orcr, repo):
 def agents(orcr):
     """Short forms of `orcr agent`, with the scripted providers `sh` (the default) and `repl`."""
     return Agents(orcr)
+
+
+@pytest.fixture
+def shop(orcr, repo):
+    """That repository, set up for `orcr work` with scripted workers and reviewers."""
+    return Shop(orcr, repo)

@@ -133,14 +133,14 @@ void StepRequest::look_at_agent(Watch& watch, std::function<void(const Agent&)> 
 
 void StepRequest::await_turn() {
   watch_for_stall(std::min(run_.config.stall_after, run_.config.gate_timeout));
-  pending_ = service_.ask(AgentWait{.targets = {agent()}}, [this](const Result<WaitResult>& settled) {
+  const AgentWait wait{.targets = {agent()}, .responses = true};
+  pending_ = service_.ask(wait, [this](const Result<WaitResult>& settled) {
     if (!settled) return answer(settled.error());
     stall_ = {};
-    look_at_agent(pending_, [this](const Agent& agent) {
-      pending_ = service_.ask(
-          AgentLogs{.target = agent.uuid, .last_response = true}, [this, agent](const Result<AgentLog>& log) {
-            answer(input::TurnEnded{agent, log ? log->response.value_or(FinalText{}).text : ""});
-          });
+    look_at_agent(pending_, [this, outcome = settled->targets.front()](const Agent& agent) {
+      // Someone may have set it going again since: then only a new wait can tell how that turn ended.
+      if (agent.status != outcome.status) return await_turn();
+      answer(input::TurnEnded{agent, outcome.response.value_or(FinalText{}).text});
     });
   });
 }

@@ -84,7 +84,7 @@ void Dispatcher::tend_manager(Run& run) {
 
 void Dispatcher::await_manager(Run& run, int denials) {
   const std::string uuid = run.manager.value_or(ManagerState{}).uuid;
-  const AgentWait wait{.targets = {uuid}, .timeout = run.config.gate_timeout};
+  const AgentWait wait{.targets = {uuid}, .timeout = run.config.gate_timeout, .responses = true};
   run.managing = service_.ask(wait, [this, &run, uuid, denials](const Result<WaitResult>& settled) {
     const WaitOutcome outcome =
         settled ? settled->targets.front() : WaitOutcome{.reason = settled.error().message};
@@ -94,8 +94,9 @@ void Dispatcher::await_manager(Run& run, int denials) {
                        [this, &run, denials](const Result<AgentName>&) { await_manager(run, denials + 1); });
       return;
     }
-    roster_.announce(run, outcome.ok ? "the manager has finished its turn; see: orcr agent logs " + uuid
-                                     : "the manager did not finish: " + outcome.reason);
+    const std::string reply(head_of(outcome.response.value_or(FinalText{}).text, 2000));
+    roster_.announce(
+        run, outcome.ok ? "the manager says: " + reply : "the manager did not finish: " + outcome.reason);
     // An idle manager would use up a provider's cap, which the workers need more.
     end_manager_turn(run, outcome.ok && service_.config().max_agents_of(run.crew.worker) > run.workers + 1);
   });

@@ -1,1 +1,1 @@
-orcr_tool(agent)
+orcr_tool(agent orcr_git)

@@ -1,3 +1,5 @@
+#include "common/git/project.h"
+#include "common/protocol/repo.h"
 #include "tools/agent/verbs.h"
 
 namespace orcr::agent_tool {
@@ -19,6 +21,19 @@ Strings split_tools(const Strings& lists) {
   return tools;
 }
 
+Result<std::string> make_worktree(cli::Tool& tool, const AgentRun& agent) {
+  if (agent.resume)
+    return invalid_request("conflicting_flags", "a resumed agent stays in the folder that it began in");
+  const std::string folder = agent.cwd.value_or(".");
+  Project project = ORCR_TRY(git::project_at(folder));
+  const std::string name = replace_all(agent.name.value_or(agent.path.value_or("agent")), "{rand}", "");
+  const RepoBranchOut request{std::move(project), folder, name,
+                              os::without_caller_marks(os::current_environment())};
+  const OwnWorktree worktree = ORCR_TRY(tool.call(request));
+  tool.hint(fmt::format("on the branch {}, in {}", worktree.branch, worktree.path));
+  return worktree.path;
+}
+
 }  // namespace
 
 std::vector<cli::Option> spawn_options() {
@@ -29,6 +44,8 @@ std::vector<cli::Option> spawn_options() {
           {"--model", "MODEL", "Passed to the provider as given"},
           {"--effort", "LEVEL", "Passed to the provider as given"},
           {"--cwd", "FOLDER", "Where it works; the default is here"},
+          {"--worktree", "",
+           "Work in a new worktree of that folder's repository, on a branch that outlives the agent"},
           {"--timeout", "DURATION", "End it this long after now"},
           {"--permissions", "PROFILE", "read-only, listed, workspace (the default) or bypass"},
           {"--allow-tools", "LIST...", "Tools to pre-approve, in the provider's words"},
@@ -56,6 +73,7 @@ Result<AgentRun> spawn_request(cli::Tool& tool) {
     request.cwd = std::filesystem::canonical(given, missing);
     if (missing) return invalid_request("bad_cwd", "there is no folder " + given + "; give another --cwd");
   }
+  if (tool.has("--worktree")) request.cwd = ORCR_TRY(make_worktree(tool, request));
   return request;
 }
 

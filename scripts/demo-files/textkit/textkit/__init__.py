@@ -1,0 +1,1 @@
+from textkit.trim import trim  # noqa: F401
