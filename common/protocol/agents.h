@@ -132,7 +132,8 @@ struct AgentAnswered {
 
 // The parameters of `agent.run`; `gc` is always immediate.
 struct AgentAsk : AgentRun {
-  static constexpr Method kMethod{"agent.ask", Effect::reads, "Run an agent for one reply.", Patience::waits};
+  static constexpr Method kMethod{"agent.ask", Effect::idempotent, "Run an agent for one reply.",
+                                  Patience::waits};
   using Response = AgentAnswered;
 };
 
@@ -147,7 +148,7 @@ struct AgentDelivery {
 
 // A repeat is known by the send's own record, which also covers the time before the reply.
 struct AgentSend {
-  static constexpr Method kMethod{"agent.send", Effect::reads,
+  static constexpr Method kMethod{"agent.send", Effect::idempotent,
                                   "Deliver a prompt, and answer once the agent has it.", Patience::waits};
   using Response = AgentDelivery;
   std::string target;
@@ -161,7 +162,8 @@ struct AgentSend {
 };
 
 struct AgentAnswer {
-  static constexpr Method kMethod{"agent.answer", Effect::reads, "Answer a permission prompt or a question."};
+  static constexpr Method kMethod{"agent.answer", Effect::idempotent,
+                                  "Answer a permission prompt or a question."};
   using Response = AgentName;
   std::string target;
   std::optional<bool> allow;  // After a denial the agent goes on, where its provider can.
@@ -356,7 +358,7 @@ struct LeaseRenewed {
 };
 
 struct AttachHeartbeat {
-  static constexpr Method kMethod{"agent.attach.heartbeat", Effect::reads, "Renew a lease."};
+  static constexpr Method kMethod{"agent.attach.heartbeat", Effect::idempotent, "Renew a lease."};
   using Response = LeaseRenewed;
   std::string lease_id;
   ORCR_FIELDS(AttachHeartbeat, lease_id);

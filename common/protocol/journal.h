@@ -20,7 +20,8 @@ struct JournalHead {
 };
 
 struct JournalAppend {
-  static constexpr Method kMethod{"journal.append", Effect::reads, "Take events from a service's outbox."};
+  static constexpr Method kMethod{"journal.append", Effect::idempotent,
+                                  "Take events from a service's outbox."};
   using Response = JournalHead;
   // Names one life of one database. An entry's `seq` is its place in that outbox, so repeats are dropped
   // without a stored reply.

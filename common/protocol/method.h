@@ -15,8 +15,11 @@
 
 namespace orcr {
 
-// A request that writes has its reply stored with the change, and gets that reply when it is repeated.
-enum class Effect : uint8_t { reads, writes };
+enum class Effect : uint8_t {
+  reads,
+  writes,      // Its reply is stored with the change, and is what a repeat of it gets.
+  idempotent,  // It changes things, and its own handler makes a repeat harmless.
+};
 
 // Clients give up after 30 seconds, unless the request is one to wait.
 enum class Patience : uint8_t { prompt, waits };

@@ -35,7 +35,7 @@ ORCR_ENUM(Retirement, park, reap, time_out, fail_start, confirm_lost);
 
 // Nothing is done if the agent has moved on from these vitals. A timeout alone holds whatever it is doing.
 struct AgentRetire {
-  static constexpr Method kMethod{"agent.retire", Effect::reads,
+  static constexpr Method kMethod{"agent.retire", Effect::idempotent,
                                   "Park or end an agent, unless it has moved on."};
   using Response = Done;
   Retirement action = Retirement::park;
@@ -49,7 +49,7 @@ struct Forgotten {
 };
 
 struct AgentForget {
-  static constexpr Method kMethod{"agent.forget", Effect::reads,
+  static constexpr Method kMethod{"agent.forget", Effect::idempotent,
                                   "Delete the history and orcr's own files of some long-ended agents."};
   using Response = Forgotten;
   Timestamp ended_before = 0;
@@ -62,7 +62,7 @@ struct PrunedFolders {
 };
 
 struct AgentPrune {
-  static constexpr Method kMethod{"agent.prune", Effect::reads,
+  static constexpr Method kMethod{"agent.prune", Effect::idempotent,
                                   "Delete the data directories of forgotten agents.", Patience::waits};
   using Response = PrunedFolders;
   bool preview = false;

@@ -116,14 +116,14 @@ struct ServerState {
 };
 
 struct ServerStop {
-  static constexpr Method kMethod{"server.stop", Effect::reads, "Stop the server. Agents keep running."};
+  static constexpr Method kMethod{"server.stop", Effect::idempotent, "Stop the server. Agents keep running."};
   using Response = ServerState;
   bool restarting = false;  // Waiting clients should try again, not fail.
   ORCR_FIELDS(ServerStop, restarting);
 };
 
 struct ServerRestart {
-  static constexpr Method kMethod{"server.restart", Effect::reads,
+  static constexpr Method kMethod{"server.restart", Effect::idempotent,
                                   "Restart a service, as config.json now has it."};
   using Response = ServerState;
   std::string service;

@@ -17,7 +17,7 @@ inline constexpr const char* kWakeFifo = "wake";
 
 inline constexpr size_t kMaxTextBytes = size_t{32} << 20;
 
-ORCR_ENUM(Kind, ready, accepted, done, blocked, usage, interrupted, failed, tool_started, tool_finished,
+ORCR_ENUM(Kind, ready, accepted, done, blocked, usage, answered, interrupted, tool_started, tool_finished,
           native,    // `text` is the payload of a provider's own hook.
           terminal,  // `text` is an OSC sequence that the provider printed.
           prompt);   // What orcr delivered, for providers that keep no transcript.
@@ -26,14 +26,15 @@ struct Report {
   Kind kind = Kind::ready;
   Timestamp ts = 0;
   std::string text;
-  std::optional<std::string> what;    // The kind of block, or the tool's name.
-  std::optional<std::string> answer;  // The FIFO on which the reporter waits for an answer.
+  std::optional<std::string> what;     // The kind of block, or the tool's name.
+  std::optional<std::string> answer;   // The FIFO on which the reporter waits for an answer.
+  std::optional<std::string> session;  // What the provider can resume the conversation by.
   std::optional<Timestamp> resets_at;
   std::optional<int64_t> input;
   std::optional<int64_t> output;
   std::optional<int64_t> cached;
   std::optional<int> context;
-  ORCR_FIELDS(Report, kind, ts, text, what, answer, resets_at, input, output, cached, context);
+  ORCR_FIELDS(Report, kind, ts, text, what, answer, session, resets_at, input, output, cached, context);
 };
 
 }  // namespace orcr::spool

@@ -14,7 +14,7 @@ struct Pane {
 
 // A pane lasts as long as its command. Every request about one that has gone is `not_found`.
 struct TerminalSpawn {
-  static constexpr Method kMethod{"terminal.spawn", Effect::reads, "Run a command in a new pane."};
+  static constexpr Method kMethod{"terminal.spawn", Effect::idempotent, "Run a command in a new pane."};
   using Response = Pane;
   Strings argv;  // Unique to this pane, and free of secrets.
   std::string workspace;
@@ -24,7 +24,7 @@ struct TerminalSpawn {
 };
 
 struct TerminalWrite {
-  static constexpr Method kMethod{"terminal.write", Effect::reads,
+  static constexpr Method kMethod{"terminal.write", Effect::idempotent,
                                   "Type a file's bytes into a pane, exactly."};
   using Response = Done;
   std::string terminal_id;
@@ -45,7 +45,7 @@ struct TerminalRead {
 };
 
 struct TerminalMove {
-  static constexpr Method kMethod{"terminal.move", Effect::reads, "Move a pane to a workspace."};
+  static constexpr Method kMethod{"terminal.move", Effect::idempotent, "Move a pane to a workspace."};
   using Response = Pane;
   std::string terminal_id;
   std::string workspace;

@@ -138,7 +138,7 @@ void Service::Runtime::run_handler(const Offer& offer, const bus::Frame& frame,
     *refused = !result;
     answer(id, effect, std::move(result));
   };
-  if (effect == Effect::reads) return offer.handler(frame.body, request);
+  if (effect != Effect::writes) return offer.handler(frame.body, request);
   if (auto earlier = store->reply_to(id)) return answer(id, Effect::reads, std::move(*earlier));
   std::ignore = store->write([&]() -> Status {
     offer.handler(frame.body, request);

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "common/base/random.h"
 #include "common/os/spool_writer.h"
 #include "common/protocol/terminal.h"
@@ -118,21 +120,27 @@ void Courier::answer(const AgentAnswer& request, const Reply<AgentName>& reply) 
         invalid_request("answer_required", name.path + " asks for permission; give --allow or --deny"));
   }
   if (const Status put = put_answer(request, "", false); !put) return reply(put.error());
-  on_answered_.emplace_back(block->since, [reply, name] { reply(name); });
+  answerers_.push_back(reply);
 }
 
 Status Courier::put_answer(const AgentAnswer& request, const std::string& id, bool wait) {
   const Block block = record_.turn.block.value_or(Block{});
+  if (answering_ == block.since)
+    return state_conflict("being_answered", record_.agent.path + " has just been answered; wait for it");
   const Answer answer = ORCR_TRY(record_.provider().answer(block, request));
   if (!answer.to_hook.empty() && !write_to_fifo(record_.folder() / block.handle, answer.to_hook + "\n"))
     return must_attach(block);
-  if (!answer.keys.empty()) type_keys(answer.keys);
+  answering_ = block.since;
+  const Send follow_up{{.prompt = answer.prompt.value_or(""), .queue = true, .wait = wait}, id};
 
+  if (!answer.keys.empty()) {
+    press_until_answered(answer.keys, block.since, kMostEnters);
+    if (answer.prompt) queue_.push_front(follow_up);
+    return {};
+  }
   if (answer.prompt) {
-    // The dialog is closing, or was only ever words; the prompt follows as after an interrupt.
-    interrupting_ = !answer.keys.empty();
-    begin({{.prompt = *answer.prompt, .wait = wait}, id});
-    if (record_.delivery && !interrupting_) record_.delivery->typed = true;
+    begin(follow_up);
+    if (record_.delivery) record_.delivery->typed = true;
     return {};
   }
   if (wait) record_.reply_owed_to = id;
@@ -141,6 +149,25 @@ Status Courier::put_answer(const AgentAnswer& request, const std::string& id, bo
   });
   links_.signal({Signal::Kind::unblocked});
   return {};
+}
+
+// A dialog that has only just opened ignores keys, so that no one approves it by accident.
+void Courier::press_until_answered(const std::string& keys, Timestamp asked_at, int presses_left) {
+  type_keys(keys);
+  answer_timer_ = service_.loop().after(seconds(1), [=, this] {
+    links_.look();
+    if (answering_ != asked_at) return;
+    if (presses_left > 0) return press_until_answered(keys, asked_at, presses_left - 1);
+    settle_answers(must_attach(record_.turn.block.value_or(Block{})));
+  });
+}
+
+void Courier::settle_answers(const Status& outcome) {
+  answering_.reset();
+  answer_timer_ = {};
+  for (const auto& reply : std::exchange(answerers_, {})) {
+    reply(outcome ? Result<AgentName>({record_.uuid(), record_.agent.path}) : outcome.error());
+  }
 }
 
 void Courier::type_keys(const std::string& keys) {
@@ -173,13 +200,7 @@ bool Courier::can_begin(const AgentSend& request) const {
 
 void Courier::advance() {
   const auto& block = record_.turn.block;
-  for (auto& [since, action] : std::exchange(on_answered_, {})) {
-    if (block && block->since == since) {
-      on_answered_.emplace_back(since, std::move(action));
-    } else {
-      action();
-    }
-  }
+  if (!block || block->since != answering_) settle_answers({});
   if (block && block->is_open()) {
     std::erase_if(queue_, [&](const Send& send) {
       if (send.request.queue || send.request.wait) return false;
@@ -193,10 +214,11 @@ void Courier::advance() {
     const Send send = std::move(*next);
     queue_.erase(next);
     const std::string_view keys = record_.provider().traits().interrupt_keys;
-    interrupting_ = send.request.interrupt && record_.turn.open && !record_.turn.stopped && !keys.empty();
-    if (interrupting_) type_keys(std::string(keys));
+    const bool interrupts =
+        send.request.interrupt && record_.turn.open && !record_.turn.stopped && !keys.empty();
+    if (interrupts) type_keys(std::string(keys));
     begin(send);
-    if (record_.delivery) record_.delivery->typed = !interrupting_;
+    if (record_.delivery) record_.delivery->typed = !interrupts;
   }
   if (record_.delivery) hand_over();
   if (!writing_ && !typing_) typing_lock_ = {};
@@ -317,7 +339,7 @@ void Courier::on_agent_end() {
     publish(delivery->request, [&](SendOutcome& outcome) { outcome.error = gone; });
   on_turn_end(INT64_MAX, std::nullopt);
   for (const Send& send : std::exchange(queue_, {})) refuse(send.id, gone);
-  for (const auto& [since, action] : std::exchange(on_answered_, {})) action();
+  settle_answers(gone);
   on_receipt();
   typing_lock_ = {};
 }

@@ -51,6 +51,8 @@ class Courier {
   [[nodiscard]] bool can_begin(const AgentSend& request) const;
   void begin(const Send& send);
   Status put_answer(const AgentAnswer& request, const std::string& id, bool wait);
+  void press_until_answered(const std::string& keys, Timestamp asked_at, int presses_left);
+  void settle_answers(const Status& outcome);
   void hand_over();
   void await_receipt();
   void publish(const std::string& id, const std::function<void(SendOutcome&)>& change);
@@ -63,11 +65,12 @@ class Courier {
   Links links_;
   std::list<Send> queue_;  // Not durable: nothing has been acknowledged, and a caller asks again.
   std::map<std::string, Caller> callers_;
-  std::vector<std::pair<Timestamp, Action>>
-      on_answered_;  // With the start of the block that each awaits the end of.
+  std::optional<Timestamp> answering_;  // When the block began that an answer is on its way to.
+  std::vector<Reply<AgentName>> answerers_;
+  Watch answer_timer_;
   os::Fd typing_lock_;
   bool handed_over_ = false;
-  bool interrupting_ = false;
+
   int enters_ = 0;
   Watch writing_;
   Watch typing_;

@@ -1,5 +1,7 @@
 #include "services/agents/feeds.h"
 
+#include <algorithm>
+
 namespace orcr::agents {
 namespace {
 

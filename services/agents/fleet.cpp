@@ -1,5 +1,7 @@
 #include "services/agents/fleet.h"
 
+#include <algorithm>
+
 namespace orcr::agents {
 
 Fleet::Fleet(Service& service, Records& records) : service_(service), records_(records) {

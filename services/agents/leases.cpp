@@ -1,5 +1,7 @@
 #include "services/agents/leases.h"
 
+#include <algorithm>
+
 #include "common/base/random.h"
 #include "common/protocol/agent_events.h"
 

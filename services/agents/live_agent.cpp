@@ -1,5 +1,7 @@
 #include "services/agents/live_agent.h"
 
+#include <algorithm>
+
 #include "common/protocol/agent_events.h"
 #include "common/protocol/agent_path.h"
 

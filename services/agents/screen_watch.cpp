@@ -1,5 +1,7 @@
 #include "services/agents/screen_watch.h"
 
+#include <algorithm>
+
 #include "common/protocol/terminal.h"
 
 namespace orcr::agents {

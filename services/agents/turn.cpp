@@ -7,7 +7,7 @@ namespace {
 constexpr Duration kSettle = millis(20);
 constexpr Duration kSettleIfMoreMayCome = seconds(1);
 // A dialog's hook, which says more than the pulse, comes about as soon.
-constexpr Duration kAwaitHook = millis(250);
+constexpr Duration kAwaitHook = seconds(1);
 constexpr Duration kAwaitPulse = seconds(3);
 
 void open_turn(Turn& turn, const std::string& id) {

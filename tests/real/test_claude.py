@@ -11,8 +11,7 @@ def test_a_background_subagent_holds_the_turn(orcr, agents, real):
     began, gate = orcr.channel("began"), orcr.channel("gate")
     child = {"description": "child", "subagent_type": "general-purpose",
              "prompt": do({"began": began, "gate": gate, "text": "Child result."})}
-    start(agents, do({"tool": "Agent", "input": child}, {"text": "Launched."}, {"text": "All done."})
-          .replace("DO:[", "DO:\\u005b").replace("DO:\\u005b", "DO:[", 1), "--permissions", "listed", "--allow-tools", "Agent")
+    start(agents, do({"tool": "Agent", "input": child}, {"text": "Launched."}, {"text": "All done."}), "--permissions", "listed", "--allow-tools", "Agent")
     began.get()
     agents.wait("a", "--timeout", "1500ms", check=3)
     gate.put()
@@ -29,7 +28,7 @@ def test_a_background_server_holds_the_turn_only_for_the_grace(orcr, agents, rea
 
 
 def test_a_dialog_that_fires_no_hook_is_reported(orcr, agents, real):
-    start(agents, do({"shell": "touch made"}))
+    start(agents, do({"shell": "python3 -c pass"}))
     outcome = agents.wait("a", check=4)
     assert outcome["blocked_by"] == "dialog" and "Auto mode can't check" in outcome["blocked_detail"]
 

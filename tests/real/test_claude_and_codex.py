@@ -65,10 +65,12 @@ def test_a_draft_is_not_submitted(orcr, agents, real, provider):
 
 def test_a_mid_turn_send_is_taken_and_the_wait_covers_it(orcr, agents, provider):
     began, gate = orcr.channel("began"), orcr.channel("gate")
-    start(agents, do({"began": began, "gate": gate, "text": "first"}))
+    uuid = start(agents, do({"began": began, "gate": gate, "text": "first"}))
     began.get()
-    assert orcr.json("agent", "send", "a", "and this")["delivered_while"] == "working"
-    gate.put()
+    sender = orcr.spawn("agent", "send", "a", "and this")
+    orcr.await_event("agent.status_changed", uuid=uuid, input_seq=2)
+    gate.put()  # Codex gives its receipt only once the model's call has returned.
+    assert sender.communicate()[0] == "a delivered (while working) input_seq=2\n"
     agents.wait("a")
     assert agents.response("a") == "echo: and this"
 

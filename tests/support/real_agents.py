@@ -16,7 +16,8 @@ KEY = "made-up-key-for-the-scripted-model"
 
 def do(*steps):
     """A prompt that scripts the model's next calls."""
-    return "DO:" + json.dumps(steps, default=lambda channel: str(channel.path))
+    script = json.dumps(steps, default=lambda channel: str(channel.path))
+    return "DO:" + script.replace("DO:[", "DO:\\u005b")  # A script within it is for a subagent.
 
 
 class RealAgents:

@@ -1,6 +1,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "tools/agent/verbs.h"
 
 namespace orcr::agent_tool {

@@ -1,4 +1,6 @@
 // agent.run and agent.ask: checking a request, and preparing all that its launch needs.
+#include <algorithm>
+
 #include "common/base/random.h"
 #include "common/os/spool_writer.h"
 #include "common/protocol/agent_events.h"

@@ -1,4 +1,6 @@
 // agent.kill, and the reaper's agent.vitals and agent.retire.
+#include <algorithm>
+
 #include "common/protocol/retirement.h"
 #include "services/agents/leases.h"
 

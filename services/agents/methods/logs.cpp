@@ -1,4 +1,6 @@
 // agent.logs: the last response from the store, and entries from the transcript.
+#include <algorithm>
+
 #include "services/agents/desk.h"
 
 namespace orcr::agents {

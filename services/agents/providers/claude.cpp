@@ -5,20 +5,8 @@
 namespace orcr::agents {
 namespace {
 
-struct ClaudeHook {
-  std::string command;
-  std::optional<int> timeout;  // In seconds.
-  std::string type = "command";
-  ORCR_FIELDS(ClaudeHook, command, timeout, type);
-};
-
-struct ClaudeHookGroup {
-  std::vector<ClaudeHook> hooks;
-  ORCR_FIELDS(ClaudeHookGroup, hooks);
-};
-
 wire::Raw claude_settings(const LaunchPlan& plan) {
-  std::map<std::string, std::vector<ClaudeHookGroup>> hooks;
+  HookTable hooks;
   for (const char* event :
        {"SessionStart", "UserPromptSubmit", "PostToolBatch", "Stop", "StopFailure", "Interrupt"}) {
     hooks[event] = {{{{hook_command()}}}};
@@ -229,7 +217,7 @@ class Claude final : public Provider {
 
   [[nodiscard]] std::span<const Dialog> dialogs() const override {
     static constexpr auto kDialogs = std::to_array<Dialog>({
-        {"rust this folder", BlockedKind::unknown, "give --trust, or run claude there once"},
+        {"Trust this ", BlockedKind::unknown, "give --trust, or run claude there once"},
         {"use this API key?", BlockedKind::login, "run claude once and answer it"},
         {"Select login method", BlockedKind::login, "run claude once and log in"},
         {"Choose the text style", BlockedKind::login, "run claude once and finish its set-up"},

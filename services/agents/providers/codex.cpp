@@ -114,6 +114,8 @@ class Codex final : public Provider {
 
   Result<bool> plan(const LaunchPlan& plan) const override {
     Strings settings = codex_hooks();
+    // A login shell would drop the caller's PATH, and orcr with it.
+    settings.emplace_back("allow_login_shell=false");
     // Without the last, a provider that cannot be reached is retried in silence for ever.
     add_arguments(settings, {"check_for_update_on_startup=false", R"(approval_policy="never")",
                              "features.unbounded_connection_retries=false"});
@@ -199,19 +201,13 @@ class Codex final : public Provider {
     return {std::move(entry)};
   }
 
-  // Ctrl-U and Ctrl-K each take a line of any draft. The spaces disarm a leading / or ! and a closing $name,
-  // and Codex trims them.
+  // The space disarms a leading / or !, and Codex trims it.
   [[nodiscard]] Input input_for(const std::string& prompt) const override {
-    return {std::string(40, '\x15') + std::string(40, '\x0b') +
-            bracketed(" " + without_controls(prompt) + " ") + "\r"};
+    return {over_draft(" " + prompt) + "\r"};
   }
 
   [[nodiscard]] Result<Answer> answer(const Block& block, const AgentAnswer& request) const override {
-    if (block.handle.empty()) return Provider::answer(block, request);
-    if (block.by == BlockedBy::permission && request.allow == true) return Answer{.keys = "y"};
-    // Anything else closes the dialog, which ends the turn, and so a prompt must carry the answer.
-    const char* refusal = "That was denied. Go on without it.";
-    return Answer{.keys = "\x1b", .prompt = request.text.value_or(request.allow == true ? "yes" : refusal)};
+    return block.handle.empty() ? Provider::answer(block, request) : answer_by_keys(block, request, "y");
   }
 
   [[nodiscard]] std::span<const Dialog> dialogs() const override {

@@ -40,11 +40,13 @@ void Session::set_context(int64_t used) {
 
 Signals Provider::read_report(const spool::Report& report, Session& session) const {
   using enum spool::Kind;
+  session.follow(report.session.value_or(""), "");
   switch (report.kind) {
     case ready: return {{Signal::Kind::ready}};
     case accepted: return {{Signal::Kind::accepted}};
     case done: return {{.kind = Signal::Kind::finished, .text = report.text}};
     case blocked: return {blocked_signal(report)};
+    case answered: return {{Signal::Kind::unblocked}};
     case interrupted: return {{.kind = Signal::Kind::failed, .block = interruption()}};
     case tool_started: return {{Signal::Kind::tool_started}};
     case tool_finished: return {{Signal::Kind::tools_finished}};
@@ -86,6 +88,9 @@ Result<Answer> Provider::answer(const Block& block, const AgentAnswer& request) 
 const Provider* adapter_named(std::string_view name) {
   if (name == "claude") return &claude_adapter();
   if (name == "codex") return &codex_adapter();
+  if (name == "gemini") return &gemini_adapter();
+  if (name == "pi") return &pi_adapter();
+  if (name == "opencode") return &opencode_adapter();
   if (name == "oneshot") return &oneshot_adapter();
   if (name == "interactive") return &interactive_adapter();
   return nullptr;
@@ -100,6 +105,12 @@ std::string without_controls(std::string_view text) {
 }
 
 std::string bracketed(std::string_view text) { return "\x1b[200~" + std::string(text) + "\x1b[201~"; }
+
+std::string over_draft(std::string_view text) {
+  constexpr size_t kDraftLines = 40;
+  return std::string(kDraftLines, '\x15') + std::string(kDraftLines, '\x0b') +
+         bracketed(without_controls(text) + " ");
+}
 
 std::string disarmed(std::string_view prompt) {
   constexpr std::array<std::string_view, 7> kExits = {"exit", "quit", ":q", ":q!", ":wq", ":wq!", "?"};
@@ -133,6 +144,15 @@ std::string describe_tool(std::string_view name, wire::Node input) {
   const std::string what =
       input["command"].is_text() ? input["command"].string() : wire::to_json(input.raw());
   return std::string(name) + ": " + std::string(head_of(what, 2000));
+}
+
+Result<Answer> answer_by_keys(const Block& block, const AgentAnswer& request, std::string allow_keys) {
+  if (block.by == BlockedBy::dialog) return must_attach(block);
+  if (block.by == BlockedBy::permission && request.allow == true)
+    return Answer{.keys = std::move(allow_keys)};
+  return Answer{
+      .keys = "\x1b",
+      .prompt = request.text.value_or(request.allow == true ? "yes" : "That was denied. Go on without it.")};
 }
 
 Error must_attach(const Block& block) {

@@ -102,6 +102,9 @@ const Provider* adapter_named(std::string_view name);
 
 const Provider& claude_adapter();
 const Provider& codex_adapter();
+const Provider& gemini_adapter();
+const Provider& pi_adapter();
+const Provider& opencode_adapter();
 const Provider& oneshot_adapter();
 const Provider& interactive_adapter();
 
@@ -113,10 +116,26 @@ inline constexpr size_t kMaxArgumentBytes = 120'000;
 // Text that a terminal cannot take for keys: LF for CRLF, and no other control but the tab.
 std::string without_controls(std::string_view text);
 std::string bracketed(std::string_view text);
+// One paste, after a Ctrl-U and a Ctrl-K for each line of any draft. The closing space keeps the last word's
+// completion from taking the Enter.
+std::string over_draft(std::string_view text);
 // Puts a word before text that a TUI would take for a command of its own.
 std::string disarmed(std::string_view prompt);
 void add_arguments(Strings& argv, const Strings& more);
 void add_option(Strings& argv, const std::string& name, const std::optional<std::string>& value);
+// Hooks by event, as Claude Code and Gemini CLI both declare them.
+struct Hook {
+  std::string command;
+  std::optional<int> timeout;
+  std::string type = "command";
+  ORCR_FIELDS(Hook, command, timeout, type);
+};
+struct HookGroup {
+  std::vector<Hook> hooks;
+  ORCR_FIELDS(HookGroup, hooks);
+};
+using HookTable = std::map<std::string, std::vector<HookGroup>>;
+
 // The shell command of a provider's own hook.
 std::string hook_command(std::string_view option = {});
 // The text of a string, or of a list of blocks that each have `text`.
@@ -124,5 +143,8 @@ std::string text_of(wire::Node content);
 // "Bash: make test"
 std::string describe_tool(std::string_view name, wire::Node input);
 Error must_attach(const Block& block);
+// For a dialog that `allow_keys` approve. Any other answer closes it, which ends the turn, and goes as a
+// prompt.
+Result<Answer> answer_by_keys(const Block& block, const AgentAnswer& request, std::string allow_keys);
 
 }  // namespace orcr::agents
