@@ -4,26 +4,17 @@ import os
 import stat
 from pathlib import Path
 
-import msgpack
 import pytest
-import zmq
 
+from support.bus import Bus
 from support.measure import cpu_ms, server_pids
 from support.processes import is_running
 
 
 @pytest.fixture
 def bus(orcr):
-    orcr.run("server", "start")
-    with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
-        socket.rcvtimeo, socket.linger = 20_000, 0
-        socket.connect(f"ipc://{orcr.home}/run/bus.sock")
-        yield socket
-
-
-def exchange(bus, *parts):
-    bus.send_multipart([part if isinstance(part, bytes) else msgpack.packb(part) for part in parts])
-    return [msgpack.unpackb(part) for part in bus.recv_multipart()]
+    with Bus(orcr) as connection:
+        yield connection
 
 
 def test_twenty_first_commands_start_one_server(orcr):
@@ -142,17 +133,17 @@ def test_a_bad_frame_costs_only_its_sender(orcr, bus):
         ([{**request, "method": ""}, {}], "missing_method"),
         ([{**request, "method": "no.such"}, {}], "unknown_method"),
     ]:
-        header, error = exchange(bus, *parts)
+        header, error = bus.exchange(*parts)
         assert header["failed"] and error["details"]["reason"] == reason
-    assert exchange(bus, request, {"unknown": 1})[1] == {"agents": []}
+    assert bus.exchange(request, {"unknown": 1})[1] == {"agents": []}
     assert all(service["restarts"] == 0 for service in orcr.json("server", "status")["services"])
 
 
 def test_a_repeated_request_has_one_effect(orcr, agents, bus):
     request = [{"type": "request", "id": "once", "method": "agent.run"}, {"path": "a_{rand}"}]
-    first = exchange(bus, *request)
+    first = bus.exchange(*request)
     orcr.crash("agents")
-    assert exchange(bus, *request) == first
+    assert bus.exchange(*request) == first
     assert len(agents.paths()) == 1
 
 
