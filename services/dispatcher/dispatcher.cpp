@@ -136,7 +136,7 @@ void Dispatcher::halt(Run& run, const Error& error) {
   if (run.summary.error) return;
   run.summary.error = error;
   cut_short(run, {Outcome::interrupted, "the run was stopped"});
-  roster_.announce(run, "stopping: " + error.message);
+  roster_.announce(run, fmt::format("stopping: {}", first_line(error.message)));
 }
 
 void Dispatcher::spend(Run& run, int64_t tokens) {

@@ -216,7 +216,7 @@ void Stepper::on(const input::Stop& stop) {
 }
 
 void Stepper::halt(Error error) {
-  end({Outcome::interrupted, error.message});
+  end({Outcome::interrupted, "the run was stopped"});
   effects_.halt = std::move(error);
 }
 

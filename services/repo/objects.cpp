@@ -151,10 +151,8 @@ Result<Objects> Objects::open(const Path& root, const Environment& env) {
   if (!checkout) return not_found(fmt::format("there is no longer a repository at {}", root.string()));
   git_repository* repository = nullptr;
   if (git_repository_open_bare(&repository, checkout->common_dir.c_str()) < 0) {
-    return environment_error(
-        "unsupported_repository",
-        fmt::format("cannot work in {}: {}; SHA-256 and reftable repositories are not supported",
-                    root.string(), last_libgit2_error()));
+    return environment_error("unsupported_repository",
+                             fmt::format("cannot work in {}: {}", root.string(), last_libgit2_error()));
   }
   // Otherwise a diff would read attributes from the user's index, which may be split or sparse.
   Owned<git_index, git_index_free> empty;

@@ -94,6 +94,10 @@ Result<GitSetup> inspect(const RepoInspect& request) {
     return invalid_request("invalid_name", fmt::format("\"{}\" cannot be a branch's name", *request.branch));
   }
   const Objects objects = ORCR_TRY(Objects::open(request.project.root, request.env));
+  if (objects.setting("extensions.objectFormat") == "sha256" ||
+      objects.setting("extensions.refStorage") == "reftable") {
+    return environment_error("unsupported_repository", "SHA-256 and reftable repositories are not supported");
+  }
   const auto here = git::find_checkout(request.folder);
   const auto head = here ? objects.head_of(here->git_dir) : std::nullopt;
   if (!head)

@@ -28,7 +28,9 @@ def test_a_stale_branch_and_worktree_are_saved_then_replaced(shop):
 
 
 def test_a_claim_without_an_agent_is_requeued(shop):
-    shop.add("t-1", status="in_progress", owner="orcr")
+    shop.add("t-1")
+    shop.orcr.call("task.claim", {"project": shop.project(), "owner": "orcr"})
+    shop.orcr.crash("dispatcher")
     shop.orcr.await_event("work.healed", task="t-1", sign="orphaned")
     assert shop.swarm()["landed"] == ["t-1"]
 

@@ -115,8 +115,7 @@ def test_projects_branches_and_scopes_run_side_by_side(shop):
     shop.add("there", labels=["now"], metadata={"branch": "release"})
     shop.add("chosen", "never")
     summary = shop.start("--label", "now")
-    project = {"id": (shop.repo.path / ".git/orcr-project").read_text().strip(), "root": str(shop.repo.path)}
-    run = shop.orcr.call("swarm.start", {"options": {"project": project, "base_branch": "side"},
+    run = shop.orcr.call("swarm.start", {"options": {"project": shop.project(), "base_branch": "side"},
                                          "scope": {"ids": ["chosen"]}, "until_done": True})["run"]
     assert shop.swarm(cwd=other.path)["landed"] == ["far"]
     assert sorted(summary()["landed"]) == ["here", "there"]

@@ -15,6 +15,7 @@ APPROVE = do({"shell": "git log --oneline -1"}, {"text": "Sound.\nVERDICT: APPRO
 def workspace(orcr, repo):
     if not shutil.which("cargo-clippy"):
         pytest.skip("needs cargo and clippy")
+    orcr.configure(timings={"max_starting": "30s"})
     # The toolchain itself, since rustup's proxies need the real home.
     toolchain = subprocess.run(["rustc", "--print", "sysroot"], capture_output=True, text=True, check=True).stdout
     orcr.env["PATH"] += f":{Path(toolchain.strip()) / 'bin'}"

@@ -63,6 +63,9 @@ class Shop:
         run = self.orcr.json("swarm", "start", "--detach", "--until-done", *options)["run"]
         return lambda: self.orcr.call("swarm.wait", {"run": run})
 
+    def project(self):
+        return {"id": (self.repo.path / ".git/orcr-project").read_text().strip(), "root": str(self.repo.path)}
+
     def status(self):
         return self.orcr.json("swarm", "status")
 
