@@ -123,6 +123,13 @@ Status write_file(const Path& path, std::string_view bytes, Sync sync) {
   const Path draft = path.string() + ".new" + std::to_string(gettid());
   const Fd file = ORCR_TRY(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC));
   Status status = about_file(write_all(file.get(), bytes), path);
+  // ext4 writes a file out when it is renamed over another, which can take milliseconds. A swap does not.
+  std::error_code absent;
+  if (status && sync == Sync::no && std::filesystem::is_regular_file(path, absent) &&
+      renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) == 0) {
+    unlink(draft.c_str());
+    return {};
+  }
   if (status && ((sync == Sync::yes && fsync(file.get()) < 0) || rename(draft.c_str(), path.c_str()) < 0)) {
     status = system_error("write " + path.string());
   }
