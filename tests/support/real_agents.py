@@ -38,6 +38,7 @@ class RealAgents:
         return self
 
     def __exit__(self, *_):
+        self.orcr.prefix = []  # The namespace goes with the model, and the server has yet to be stopped.
         self.model.kill()
         self.model.communicate()
 
