@@ -177,7 +177,8 @@ struct RepoRelease {
   Site site;
   bool committed = false;                  // Whatever is uncommitted was left by a gate.
   std::optional<std::string> landed_head;  // The task is closed, so this work need not be kept.
-  ORCR_FIELDS(RepoRelease, site, committed, landed_head);
+  bool keep_branch = false;                // The change is on its way to land.
+  ORCR_FIELDS(RepoRelease, site, committed, landed_head, keep_branch);
 };
 
 struct Patch {

@@ -38,7 +38,7 @@ void StepRequest::make_for_stage() {
     case Stage::base: return check(clean, change.ground, config.gate, true);
     case Stage::base_red: return ask(RepoAwait{.site = site(), .leaves = change.ground});
     case Stage::park:
-    case Stage::save: return ask(RepoRelease{site(), work_.committed, {}});
+    case Stage::save: return ask(RepoRelease{site(), work_.committed, {}, work_.stage == Stage::park});
     case Stage::land:
       return ask(RepoLand{site(), change.base, change.head, commit_message(task, config), config.gate});
     case Stage::obstructed: return ask(RepoAwait{.site = site(), .base = change.base, .head = change.head});

@@ -204,8 +204,8 @@ void Checks::execute(const Handle& run, const Strings& commands, const std::stri
   launch.env.insert({{"PWD", launch.cwd}, {"ORCR_ROLE", "gate"}, {"ORCR_BRANCH", site.branch}});
   launch.env.insert(site.env.begin(), site.env.end());
   const auto prepare_job = [&]() -> Status {
-    os::remove_tree(job.folder());
-    ORCR_CHECK(os::make_directories(job.folder()));
+    os::remove_tree(label_file(job));  // First, so that a half-emptied folder is never taken for the old job.
+    ORCR_CHECK(empty_folder(job.folder()));
     ORCR_CHECK(job.prepare(launch));
     return os::append_file(label_file(job), label);
   };

@@ -46,6 +46,7 @@ void start_libgit2() {
     }
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);  // A partial clone lacks some objects.
   });
 }
 
@@ -86,10 +87,21 @@ Result<OwnedTree> tree_of(git_repository* repository, const std::string& commit)
   return tree;
 }
 
-OwnedEntry entry_at(git_repository* repository, const std::string& commit, const std::string& path) {
+OwnedEntry entry_in(const git_tree* tree, const std::string& path) {
   OwnedEntry entry;
-  if (const auto tree = tree_of(repository, commit)) git_tree_entry_bypath(entry.out(), *tree, path.c_str());
+  git_tree_entry_bypath(entry.out(), tree, path.c_str());
   return entry;
+}
+
+OwnedEntry entry_at(git_repository* repository, const std::string& commit, const std::string& path) {
+  const auto tree = tree_of(repository, commit);
+  return tree ? entry_in(*tree, path) : OwnedEntry();
+}
+
+bool same_entry(const git_tree_entry* one, const git_tree_entry* other) {
+  if (one == nullptr || other == nullptr) return one == other;
+  return git_oid_equal(git_tree_entry_id(one), git_tree_entry_id(other)) != 0 &&
+         git_tree_entry_filemode(one) == git_tree_entry_filemode(other);
 }
 
 bool is_folder(const git_tree_entry* entry) {
@@ -113,13 +125,10 @@ Status compare_trees(git_repository* repository, const git_tree* old_tree, const
     if (order >= 0) ++new_index;
     if (order > 0) before = nullptr;
     if (order < 0) after = nullptr;
-    if (order == 0 && git_oid_equal(git_tree_entry_id(before), git_tree_entry_id(after)) != 0 &&
-        git_tree_entry_filemode(before) == git_tree_entry_filemode(after)) {
-      continue;
-    }
+    if (same_entry(before, after)) continue;
     const std::string path = prefix + git_tree_entry_name(after != nullptr ? after : before);
     if (!is_folder(before) && !is_folder(after)) {
-      changes.push_back({path, before == nullptr});
+      changes.push_back({path, before == nullptr, after == nullptr});
       continue;
     }
     std::array<OwnedTree, 2> folders;
@@ -266,6 +275,31 @@ Result<std::vector<ChangedFile>> Objects::changed(const std::string& from, const
   std::vector<ChangedFile> changes;
   ORCR_CHECK(compare_trees(repository_.get(), old_tree, new_tree, "", changes));
   return changes;
+}
+
+std::optional<std::string> Objects::overlay(const std::string& base, const std::string& head,
+                                            const std::string& onto) const {
+  const auto files = changed(base, head);
+  const auto before = tree_of(repository_.get(), base);
+  const auto after = tree_of(repository_.get(), head);
+  const auto target = tree_of(repository_.get(), onto);
+  if (!files || !before || !after || !target) return std::nullopt;
+  std::vector<git_tree_update> updates;
+  for (const ChangedFile& file : *files) {
+    if (file.removed || !same_entry(entry_in(*before, file.path), entry_in(*target, file.path)))
+      return std::nullopt;
+    for (Path folder = Path(file.path).parent_path(); !folder.empty(); folder = folder.parent_path()) {
+      const OwnedEntry there = entry_in(*target, folder);
+      if (there != nullptr ? !is_folder(there) : entry_in(*before, folder) != nullptr) return std::nullopt;
+    }
+    const OwnedEntry entry = entry_in(*after, file.path);
+    updates.push_back({GIT_TREE_UPDATE_UPSERT, *git_tree_entry_id(entry), git_tree_entry_filemode(entry),
+                       file.path.c_str()});
+  }
+  git_oid tree;
+  if (git_tree_create_updated(&tree, repository_.get(), *target, updates.size(), updates.data()) < 0)
+    return std::nullopt;
+  return to_hex(&tree);
 }
 
 Result<Patch> Objects::patch(const std::string& from, const std::string& to, const Strings& paths,

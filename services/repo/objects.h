@@ -16,6 +16,7 @@ struct Commit {
 struct ChangedFile {
   std::string path;
   bool added = false;
+  bool removed = false;
 };
 
 // For one thread at a time. Commits and trees are named in hex.
@@ -44,6 +45,10 @@ class Objects {
   [[nodiscard]] bool holds(const std::string& commit, const std::string& path) const;
   [[nodiscard]] std::optional<std::string> file(const std::string& commit, const std::string& path) const;
   Result<std::vector<ChangedFile>> changed(const std::string& from, const std::string& to) const;
+  // The tree of `onto` with a change's files put in it, where that takes no merging: the change removes
+  // nothing, and `onto` has its files, and their folders, as its base had them.
+  [[nodiscard]] std::optional<std::string> overlay(const std::string& base, const std::string& head,
+                                                   const std::string& onto) const;
   // Only of `paths` and what is beneath them, if any are given.
   Result<Patch> patch(const std::string& from, const std::string& to, const Strings& paths,
                       size_t limit) const;

@@ -17,8 +17,10 @@ using Merged = std::variant<std::string, Landing>;
 
 Result<Merged> apply_change(const Objects& objects, const RepoLand& change, const std::string& onto) {
   const std::string ours = ORCR_TRY(objects.commit(onto)).tree;
-  std::string tree = ORCR_TRY(objects.commit(change.head)).tree;
-  if (ours != ORCR_TRY(objects.commit(change.base)).tree) {
+  const bool unmoved = ours == ORCR_TRY(objects.commit(change.base)).tree;
+  const std::string theirs = ORCR_TRY(objects.commit(change.head)).tree;
+  std::string tree = unmoved ? theirs : objects.overlay(change.base, change.head, onto).value_or("");
+  if (tree.empty()) {
     // As a child of the change's base, it merges alike whatever has become of the target's history.
     const std::string stand_in =
         ORCR_TRY(objects.write_commit(ours, change.base, "Stand in\n", change.site.git));

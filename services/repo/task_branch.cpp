@@ -26,15 +26,17 @@ Result<std::optional<BranchReplaced>> replace_stale(const Objects& objects, cons
   const std::string ref = branch_ref_of(site.task);
   const auto stale = objects.resolve(ref);
   if (!stale) return std::optional<BranchReplaced>();
+  bool is_own = stale == objects.resolve(work_ref_of(site.task));
   const auto saved = ORCR_TRY(rescue(objects, site.task, *stale, holders));
   std::string message = "replaced a stale branch " + short_ref(ref);
   if (saved) message += ", saved as " + *saved;
   for (const WorkingTree& tree : working_trees(objects, site.project)) {
     if (tree.branch_ref != ref || tree.git_dir == worktree.git_dir()) continue;
     ORCR_CHECK(set_head(tree.git_dir, *stale));
+    is_own = false;
     message += fmt::format("; {} keeps its files, detached", tree.top.string());
   }
-  return std::optional(BranchReplaced{site.project.id, site.task, saved, message});
+  return is_own ? std::nullopt : std::optional(BranchReplaced{site.project.id, site.task, saved, message});
 }
 
 // A BLOCKED.md has had its answer once the task is taken up again.
@@ -90,6 +92,10 @@ Result<Strings> refresh(const Objects& objects, const RepoPrepare& request, cons
     ORCR_CHECK(commit_leftovers(worktree, site, saving_message(site), Hooks::skip));
   }
   return merge_target(objects, site, worktree, tip);
+}
+
+bool is_checked_out(const Objects& objects, const Project& project, const std::string& ref) {
+  return std::ranges::count(working_trees(objects, project), ref, &WorkingTree::branch_ref) > 0;
 }
 
 // Its link to the repository is broken after either has been moved.
@@ -173,9 +179,9 @@ Result<Released> save(const RepoRelease& request, const std::optional<Worktree>&
   const Site& site = request.site;
   const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
   const std::string work_ref = work_ref_of(site.task);
+  const std::string branch = branch_ref_of(site.task);
+  const auto on_branch = objects.resolve(branch);
   if (worktree) {
-    const std::string branch = branch_ref_of(site.task);
-    const auto on_branch = objects.resolve(branch);
     std::optional<std::string> head = on_branch;
     if (is_usable(*worktree, site)) {
       if (!request.committed)
@@ -187,10 +193,13 @@ Result<Released> save(const RepoRelease& request, const std::optional<Worktree>&
       if (on_branch) ORCR_CHECK(rescue(objects, site.task, *on_branch, {*head}));
       const bool untouched = head == objects.resolve(base_ref_of(site.task));
       ORCR_CHECK(untouched ? objects.drop_ref(work_ref) : objects.set_ref(work_ref, *head));
-      ORCR_CHECK(objects.drop_ref(branch));
+      if (!request.keep_branch || head != on_branch) ORCR_CHECK(objects.drop_ref(branch));
     }
   }
   const auto work = objects.resolve(work_ref);
+  if (!request.keep_branch && on_branch == work && !is_checked_out(objects, site.project, branch)) {
+    ORCR_CHECK(objects.drop_ref(branch));
+  }
   if (request.landed_head) {
     if (work) ORCR_CHECK(rescue(objects, site.task, *work, {*request.landed_head}));
     ORCR_CHECK(objects.drop_ref(work_ref));

@@ -1,7 +1,7 @@
 // A task's work, as git keeps it. Everything here blocks.
 //
-//   refs/heads/agent/ID         while the task has a worktree
-//   refs/orcr/work/ID           its saved work, while it has none
+//   refs/heads/agent/ID         while the task is under way
+//   refs/orcr/work/ID           its saved work, once it has given back a worktree
 //   refs/orcr/base/ID           what that work starts from
 //   refs/orcr/stale/ID/COMMIT   anything else that was found under its name
 #pragma once

@@ -112,6 +112,12 @@ std::optional<Path> Worktree::git_dir() const {
   return linked ? std::optional(checkout->git_dir) : std::nullopt;
 }
 
+Status empty_folder(const Path& folder) {
+  std::error_code missing;
+  for (const Path& entry : fs::directory_iterator(folder, missing)) os::remove_tree(entry);
+  return os::make_directories(folder);
+}
+
 Status set_head(const Path& git_dir, const std::string& head) {
   return os::write_file(git_dir / "HEAD",
                         fmt::format("{}{}\n", head.starts_with("refs/") ? "ref: " : "", head));
@@ -123,8 +129,7 @@ Status reset(const Worktree& worktree, const Site& site, const std::string& head
     ORCR_CHECK(check_out(worktree, site, head));
   }
   if (os::exists(setup_spills(worktree))) os::remove_tree(setup_stamp(worktree));
-  os::remove_tree(worktree.state() / "tmp");
-  ORCR_CHECK(os::make_directories(worktree.state() / "tmp"));
+  ORCR_CHECK(empty_folder(worktree.state() / "tmp"));
   if (os::exists(worktree.path / ".gitmodules")) {
     ORCR_CHECK(update_submodules(worktree, site));
     ORCR_CHECK(

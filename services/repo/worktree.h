@@ -27,6 +27,9 @@ Status update_submodules(const Worktree& worktree, const Site& site);
 Status tidy(const Worktree& worktree, const Site& site);
 void remove(const Worktree& worktree);
 
+// Leaves it there and empty, which costs a disk far less than making it anew.
+Status empty_folder(const Path& folder);
+
 // Points a worktree's HEAD at a commit or a ref, and leaves its files alone.
 Status set_head(const Path& git_dir, const std::string& head);
 
