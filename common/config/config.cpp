@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/config/settings_file.h"
+#include "common/os/process.h"
 
 namespace orcr {
 namespace {
@@ -11,7 +12,17 @@ bool is_built_in(std::string_view provider) {
   return std::ranges::find(kBuiltInProviders, provider) != kBuiltInProviders.end();
 }
 
+bool is_session_name(std::string_view name) {
+  const auto is_allowed = [](unsigned char each) {
+    return std::isalnum(each) != 0 || each == '.' || each == '_' || each == '-';
+  };
+  return !name.empty() && name.size() <= 64 && name != "." && name != ".." &&
+         std::ranges::all_of(name, is_allowed);
+}
+
 std::optional<std::string> first_problem(const Config& config) {
+  if (!is_session_name(config.herdr.session))
+    return "herdr.session, or ORCR_HERDR_SESSION, must be 1 to 64 letters, digits, '.', '_' or '-'";
   for (const auto& [name, cap] : config.concurrency) {
     if (cap < 1) return "concurrency." + name + " must be at least 1";
   }
@@ -42,13 +53,21 @@ int Config::max_agents_of(const std::string& provider) const {
   return cap == concurrency.end() ? max_agents() : std::min(cap->second, max_agents());
 }
 
+std::optional<Path> find_herdr(const Config& config) {
+  const std::string& given = config.herdr.bin;
+  return os::find_program(given.empty() ? os::variable("ORCR_HERDR_BIN").value_or("herdr") : given,
+                          os::variable("PATH").value_or(""));
+}
+
 std::string chosen_terminal(const Config& config) {
-  return config.terminal == TerminalChoice::herdr ? "herdr" : "tmux";
+  if (config.terminal != TerminalChoice::auto_) return std::string(name_of(config.terminal));
+  return find_herdr(config) ? "herdr" : "tmux";
 }
 
 Result<CheckedConfig> read_config(const Home& home) {
   CheckedConfig checked;
   checked.warnings = ORCR_TRY(read_settings(home.config_file(), checked.config));
+  if (const auto session = os::variable("ORCR_HERDR_SESSION")) checked.config.herdr.session = *session;
   if (const auto problem = first_problem(checked.config))
     return invalid_settings(home.config_file(), *problem);
   for (const auto& [name, cap] : checked.config.concurrency) {
@@ -57,7 +76,7 @@ Result<CheckedConfig> read_config(const Home& home) {
                                  " names no provider; the overall cap is max");
     }
   }
-  if (const auto session = os::variable("ORCR_HERDR_SESSION")) checked.config.herdr.session = *session;
+
   return checked;
 }
 

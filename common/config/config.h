@@ -83,6 +83,9 @@ struct Config {
 inline constexpr std::array<std::string_view, 5> kBuiltInProviders = {"claude", "codex", "gemini", "pi",
                                                                       "opencode"};
 
+// `herdr.bin`, else $ORCR_HERDR_BIN, else the one on PATH.
+std::optional<Path> find_herdr(const Config& config);
+
 // The name of the bridge that new agents get.
 std::string chosen_terminal(const Config& config);
 

@@ -60,6 +60,15 @@ Status make_directories(const Path& path) {
 
 bool exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
 
+std::vector<Path> entries_of(const Path& folder) {
+  std::vector<Path> entries;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(folder, gone), end; !gone && entry != end;
+       entry.increment(gone))
+    entries.push_back(entry->path());
+  return entries;
+}
+
 void remove_tree(const Path& path) {
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);

@@ -39,6 +39,8 @@ Result<Fd> open_file(const Path& path, int flags);
 Result<Pipe> make_pipe();
 Status make_directories(const Path& path);
 bool exists(const Path& path);
+// As much of a folder as can be read.
+std::vector<Path> entries_of(const Path& folder);
 // Removes a file or a tree, if it is there.
 void remove_tree(const Path& path);
 

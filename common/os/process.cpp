@@ -1,6 +1,7 @@
 #include "common/os/process.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,12 +69,29 @@ void send_signal(ProcessId process, int signal) {
     syscall(SYS_pidfd_send_signal, handle.get(), signal, nullptr, 0);
 }
 
+Environment environment_of(int pid) {
+  const std::string bytes = read_file("/proc/" + std::to_string(pid) + "/environ").value_or("");
+  Environment environment;
+  for (const std::string_view entry : split(bytes, '\0')) {
+    if (const size_t equals = entry.find('='); equals != std::string_view::npos)
+      environment.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return environment;
+}
+
+std::vector<Path> open_files_of(int pid) {
+  std::vector<Path> files;
+  for (const Path& link : entries_of("/proc/" + std::to_string(pid) + "/fd")) {
+    std::error_code closed;
+    if (Path file = std::filesystem::read_symlink(link, closed); !closed) files.push_back(std::move(file));
+  }
+  return files;
+}
+
 std::vector<int> children_of(int pid) {
   std::vector<int> children;
-  std::error_code gone;
-  for (std::filesystem::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone), end;
-       !gone && thread != end; thread.increment(gone)) {
-    const std::string list = read_file(thread->path() / "children").value_or("");
+  for (const Path& thread : entries_of("/proc/" + std::to_string(pid) + "/task")) {
+    const std::string list = read_file(thread / "children").value_or("");
     for (const std::string_view word : split(list, ' ')) {
       if (const auto child = parse_integer(word)) children.push_back(static_cast<int>(*child));
     }
@@ -82,16 +100,19 @@ std::vector<int> children_of(int pid) {
 }
 
 std::vector<int> descendants_of(int pid) {
-  const std::string mark = std::string(1, '\0') + kServerMark + "=";
   std::vector<int> found;
   for (const int child : children_of(pid)) {
-    const std::string environment =
-        '\0' + read_file("/proc/" + std::to_string(child) + "/environ").value_or("");
-    if (contains(environment, mark)) continue;
+    if (environment_of(child).contains(kServerMark)) continue;
     found.push_back(child);
     for (const int below : descendants_of(child)) found.push_back(below);
   }
   return found;
+}
+
+void set_batch_mode(bool on) {
+  const sched_param no_priority{};
+  if (sched_getscheduler(0) == (on ? SCHED_OTHER : SCHED_BATCH))
+    sched_setscheduler(0, on ? SCHED_BATCH : SCHED_OTHER, &no_priority);
 }
 
 const Path& install_root() {

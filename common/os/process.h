@@ -63,9 +63,15 @@ bool is_alive(ProcessId process);
 Fd open_process(ProcessId process);
 void await_exit(ProcessId process);
 void send_signal(ProcessId process, int signal);
+// As it was when the process started. Empty if it has exited, or is another user's.
+Environment environment_of(int pid);
+std::vector<Path> open_files_of(int pid);
 std::vector<int> children_of(int pid);
 // All that live beneath a process, but for an orcr server and what lives beneath that.
 std::vector<int> descendants_of(int pid);
+
+// A thread in batch mode does not take the processor from the one that wakes it. Its children inherit that.
+void set_batch_mode(bool on);
 
 // For servers with many connections. Children get the old limit back.
 void raise_descriptor_limit();

@@ -34,8 +34,18 @@ Result<Fd> listen_at(const Path& path) {
   return listener;
 }
 
-Result<Fd> connect_to(const Path& path) {
+int peer_of(const Fd& connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer.pid;
+}
+
+Result<Fd> connect_to(const Path& path, Duration limit) {
   Fd connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const timeval time{limit.ms / 1000, limit.ms % 1000 * 1000};
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    setsockopt(connection.get(), SOL_SOCKET, option, &time, sizeof time);
   if (!connection || with_address(connection, path, connect) < 0)
     return system_error("connect to " + path.string());
   return connection;

@@ -1,6 +1,7 @@
 // Unix sockets, at paths of any length.
 #pragma once
 
+#include "common/base/time.h"
 #include "common/os/file.h"
 
 namespace orcr::os {
@@ -19,6 +20,9 @@ class SocketAddress {
 
 // Non-blocking, mode 0600. Replaces what is at the path, so hold a lock first.
 Result<Fd> listen_at(const Path& path);
-Result<Fd> connect_to(const Path& path);
+// With a limit, connecting and each later read or write give up after that long.
+Result<Fd> connect_to(const Path& path, Duration limit = {});
+// The pid of the process at the other end.
+int peer_of(const Fd& connection);
 
 }  // namespace orcr::os

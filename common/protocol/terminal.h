@@ -1,7 +1,8 @@
 // What each terminal bridge offers. A request names its bridge, as several may run.
 #pragma once
 
-#include "common/protocol/method.h"
+#include "common/os/process.h"
+#include "common/protocol/agents.h"
 
 namespace orcr {
 
@@ -50,6 +51,58 @@ struct TerminalMove {
   std::string terminal_id;
   std::string workspace;
   ORCR_FIELDS(TerminalMove, terminal_id, workspace);
+};
+
+struct TerminalLabel {
+  static constexpr Method kMethod{"terminal.label", Effect::idempotent, "Rename a pane."};
+  using Response = Done;
+  std::string terminal_id;
+  std::string label;
+  ORCR_FIELDS(TerminalLabel, terminal_id, label);
+};
+
+struct TerminalMark {
+  static constexpr Method kMethod{"terminal.mark", Effect::idempotent,
+                                  "Show an agent's status in the terminal's own interface."};
+  using Response = Done;
+  std::string terminal_id;
+  std::string agent;  // The provider.
+  AgentStatus status = AgentStatus::unknown;
+  ORCR_FIELDS(TerminalMark, terminal_id, agent, status);
+};
+
+struct TerminalClose {
+  static constexpr Method kMethod{"terminal.close", Effect::idempotent,
+                                  "Close a pane, which hangs up its command."};
+  using Response = Done;
+  std::string terminal_id;
+  ORCR_FIELDS(TerminalClose, terminal_id);
+};
+
+// An agent in one of the user's own sessions, as the terminal sees it.
+struct Stranger {
+  std::string terminal_id;  // Good only while this agent has the pane's keyboard.
+  std::string pane_id;
+  std::string session;
+  std::string agent;
+  AgentStatus status = AgentStatus::unknown;  // Or working, idle or blocked.
+  std::string cwd;
+  os::ProcessId process;  // The leader of its process group.
+  ORCR_FIELDS(Stranger, terminal_id, pane_id, session, agent, status, cwd, process);
+  bool operator==(const Stranger&) const = default;
+};
+
+struct StrangerList {
+  std::vector<Stranger> agents;
+  ORCR_FIELDS(StrangerList, agents);
+};
+
+struct TerminalStrangers {
+  static constexpr Method kMethod{"terminal.strangers", Effect::reads,
+                                  "List the agents in the user's own sessions.", Patience::waits};
+  using Response = StrangerList;
+  std::optional<std::vector<Stranger>> known;  // Answer only once the list is another.
+  ORCR_FIELDS(TerminalStrangers, known);
 };
 
 struct AttachCommand {

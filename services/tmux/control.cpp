@@ -19,7 +19,7 @@ set -g assume-paste-time 0
 set -g escape-time 10
 set -g focus-events on
 set -g history-limit 5000
-set -g status-left '#W  '
+set -g status-left '#W  #{@status}  '
 set -g status-left-length 100
 set -g window-status-current-format ''
 set -g status-right '#{?client_readonly,read-only  ,}C-b d detaches'

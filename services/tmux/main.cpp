@@ -17,6 +17,16 @@ int main() {
         [&](const auto& request, const auto& reply) { panes.move(request, reply); });
     service.on_later<TerminalAttach>(
         [&](const auto& request, const auto& reply) { panes.attach(request, reply); });
+    service.on_later<TerminalLabel>(
+        [&](const auto& request, const auto& reply) { panes.label(request, reply); });
+    service.on_later<TerminalMark>(
+        [&](const auto& request, const auto& reply) { panes.mark(request, reply); });
+    service.on_later<TerminalClose>(
+        [&](const auto& request, const auto& reply) { panes.close(request, reply); });
+    // The server is private, so the list is empty for ever.
+    service.on_later<TerminalStrangers>([](const auto& request, const auto& reply) {
+      if (!request.known || !request.known->empty()) reply(StrangerList{});
+    });
     return service.serve();
   });
 }

@@ -14,7 +14,10 @@ Pane pane_of(std::string_view terminal_id) {
 }
 
 Error pane_gone() { return not_found("the pane has gone"); }
-Error about_pane(const Error& error) { return contains(error.message, "can't find") ? pane_gone() : error; }
+Error about_pane(const Error& error) {
+  return contains(error.message, "can't find") || contains(error.message, "no such window") ? pane_gone()
+                                                                                            : error;
+}
 
 Strings followed_by(Strings words, const Strings& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -122,6 +125,27 @@ void Panes::move(const TerminalMove& request, const Reply<Pane>& reply) {
           control_.run({"kill-window", "-t", target + "=" + stand_in});
         });
   });
+}
+
+void Panes::run_on(const std::string& terminal_id, const Strings& command, const Strings& arguments,
+                   const Reply<Done>& reply) {
+  with_pane(terminal_id, reply, [=, this](const std::string& pane) {
+    control_.run(
+        followed_by(followed_by(command, {"-t", pane, "--"}), arguments),
+        [reply](const Result<Strings>& ran) { reply(ran ? Result<Done>(Done{}) : about_pane(ran.error())); });
+  });
+}
+
+void Panes::label(const TerminalLabel& request, const Reply<Done>& reply) {
+  run_on(request.terminal_id, {"rename-window"}, {literal(request.label)}, reply);
+}
+
+void Panes::mark(const TerminalMark& request, const Reply<Done>& reply) {
+  run_on(request.terminal_id, {"set", "-w"}, {"@status", std::string(name_of(request.status))}, reply);
+}
+
+void Panes::close(const TerminalClose& request, const Reply<Done>& reply) {
+  run_on(request.terminal_id, {"kill-pane"}, {}, reply);
 }
 
 // A viewer gets a session that holds this window alone, so no keystroke can reach another agent.

@@ -25,6 +25,7 @@ class Shim {
     sigprocmask(SIG_BLOCK, &all, nullptr);
     for (const int signal : {SIGCHLD, SIGTERM, SIGHUP}) sigaddset(&awaited_, signal);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (os::variable("HERDR_PANE_ID")) os::set_batch_mode(false);  // Which is meant for herdr alone.
   }
 
   Status run() {

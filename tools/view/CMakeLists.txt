@@ -1,0 +1,1 @@
+orcr_program(view libexec/orcr/orcr-view . orcr_os PkgConfig::sodium)
