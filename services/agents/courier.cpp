@@ -194,7 +194,7 @@ bool Courier::can_begin(const AgentSend& request) const {
   if (is_at_rest() || (request.interrupt && turn.open)) return true;
   // A turn whose reply is owed to one caller takes no one else's prompt.
   if (request.queue || request.wait || !turn.open || !record_.reply_owed_to.empty()) return false;
-  if (!provider.traits().takes_input_mid_turn) return false;
+  if (!provider.traits().takes_input_mid_turn || !record_.agent.managed) return false;
   return !provider.may_open_dialogs(record_.agent.permissions) || (typing_lock_ && turn.tools.empty());
 }
 

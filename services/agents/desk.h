@@ -26,7 +26,8 @@ inline bool is_settled(const Record& record) {
   // A dialog's words are a moment behind it.
   if (status == AgentStatus::blocked)
     return record.agent.blocked_by != BlockedBy::dialog || record.agent.blocked_detail != "";
-  return status != AgentStatus::queued && status != AgentStatus::starting && status != AgentStatus::working;
+  return status != AgentStatus::queued && status != AgentStatus::starting && status != AgentStatus::working &&
+         status != AgentStatus::unknown;
 }
 
 // handler(desk, request, reply) answers when it can, or returns an error at once.

@@ -2,10 +2,18 @@
 
 #include <algorithm>
 
+#include "services/agents/mirror.h"
+
 namespace orcr::agents {
 namespace {
 
 void append_signals(Signals& signals, Signals more) { std::ranges::move(more, std::back_inserter(signals)); }
+
+std::vector<int> processes_of(const Record& record) {
+  if (record.stranger) return agents::processes_of(*record.stranger);
+  const auto job = os::Job(record.folder()).state();
+  return job ? os::descendants_of(job->shim.pid) : std::vector<int>();
+}
 
 }  // namespace
 
@@ -19,6 +27,10 @@ Status Feeds::watch() {
 Signals Feeds::read() {
   Signals signals;
   backlog_ = {};
+  if (const auto& stranger = record_.stranger) {
+    record_.provider().locate(*stranger, record_.session);
+    signals = signals_of_sighting(stranger->status, record_.turn, record_.session);
+  }
   // A hook comes before what it leads to in the transcript, so that is read no further than it had got when
   // the spool was. A transcript that the spool has only just named gets a second round.
   for (std::optional<std::string> measured; measured != record_.session.transcript;) {
@@ -60,8 +72,10 @@ void Feeds::read_spool(Signals& signals) {
 void Feeds::read_transcript(Signals& signals, int64_t end) {
   Session& session = record_.session;
   const std::string lines = next_lines(session.transcript, session.transcript_read, end);
-  for (const std::string_view line : lines_of(lines))
+  for (const std::string_view line : lines_of(lines)) {
+    if (record_.stranger) append_signals(signals, record_.provider().read_without_hooks(line, session));
     append_signals(signals, record_.provider().read_transcript(line, session));
+  }
 }
 
 // Neither file need exist yet, so it is their folders that are watched.
@@ -95,9 +109,9 @@ std::optional<Pulse> Feeds::read_pulse() {
   const auto parse = [&](const std::string& name) {
     return wire::Document::from_json(os::read_file(folder / name).value_or("")).value_or(wire::Document());
   };
-  if (const auto job = pulse_file_.empty() ? os::Job(record_.folder()).state() : std::nullopt) {
+  if (pulse_file_.empty()) {
     // The provider may run beneath a launcher, and a killed one may have left a file under the same pid.
-    for (const int pid : os::descendants_of(job->shim.pid)) {
+    for (const int pid : processes_of(record_)) {
       const std::string name = std::to_string(pid) + ".json";
       if (parse(name)["sessionId"].text() == record_.session.id) pulse_file_ = name;
     }

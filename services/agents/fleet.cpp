@@ -31,7 +31,7 @@ LiveAgent* Fleet::find(const std::string& uuid) {
 void Fleet::note_change(const RecordPtr& record) {
   if (changed_.empty()) service_.loop().soon([] {});  // This may come after the last call before sleep.
   changed_.insert(record);
-  if (record->agent.status == AgentStatus::queued) return;
+  if (record->agent.status == AgentStatus::queued || !record->agent.managed) return;
   const std::string provider = record->agent.agent.value_or("");
   if (const auto place = places_.extract(record->uuid())) queues_[provider].erase(place.mapped());
   if (record->is_gone()) {

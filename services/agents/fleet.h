@@ -15,6 +15,8 @@ class Fleet {
 
   // A new agent, already on record. It starts at once if the caps allow.
   void enqueue(const RecordPtr& record);
+  // An unmanaged agent, already on record.
+  void adopt(const RecordPtr& record) { add(record).resume(); }
   LiveAgent* find(const std::string& uuid);
 
   // Called once the fleet has come to rest, if that agent has changed since the last time.

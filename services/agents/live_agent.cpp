@@ -4,6 +4,7 @@
 
 #include "common/protocol/agent_events.h"
 #include "common/protocol/agent_path.h"
+#include "services/agents/mirror.h"
 
 namespace orcr::agents {
 namespace {
@@ -60,7 +61,8 @@ void LiveAgent::resume() {
     if (record_->deadline) *record_->deadline -= ahead;
   }
   if (!record_->may_have_process) return;
-  const bool never_started = !job_.state() && !job_.is_prepared();
+  if (record_->stranger && record_->has_ended()) return let_stranger_go();
+  const bool never_started = agent_.managed && !job_.state() && !job_.is_prepared();
   if (!record_->has_ended() && (!feeds_.watch() || never_started))
     return end(ExitReason::lost, "its data directory has gone");
   if (record_->has_ended() && !job_.stop()) return on_job_end(job_.state().value_or(os::JobState{}));
@@ -110,6 +112,28 @@ void LiveAgent::place_pane() {
                                 {.service = agent_.terminal.value_or("")});
 }
 
+// A moment later, so that it is never ahead of a reply, and an agent that is soon done needs none.
+void LiveAgent::mark_pane() {
+  if (record_->terminal_id.empty() || std::exchange(marked_, agent_.status) == agent_.status) return;
+  marking_ = service_.loop().after(millis(50), [this] {
+    marking_ = service_.ask(TerminalMark{record_->terminal_id, agent_.agent.value_or(""), agent_.status},
+                            [](const Result<Done>&) {}, {.service = agent_.terminal.value_or("")});
+  });
+}
+
+void LiveAgent::mirror(const Stranger& seen) {
+  if (std::exchange(record_->stranger, seen) == seen) return;
+  if (seen.pane_id != agent_.pane_id) set_pane({seen.pane_id, seen.terminal_id, seen.session}, "");
+  look();
+}
+
+void LiveAgent::let_stranger_go() {
+  if (agent_.exit_reason != ExitReason::killed) return on_job_end({});
+  terminal_call_ =
+      service_.ask(TerminalClose{record_->terminal_id}, [this](const Result<Done>&) { on_job_end({}); },
+                   {.service = agent_.terminal.value_or("")});
+}
+
 void LiveAgent::look() {
   if (!record_->may_have_process) return;
   // Read first: what it signalled before it exited is then sure to be in the feeds.
@@ -147,11 +171,16 @@ void LiveAgent::take(const Signal& signal) {
 
 void LiveAgent::settle() {
   courier_.advance();
-  const AgentStatus status = record_->turn.status();
+  const auto& stranger = record_->stranger;
+  const AgentStatus status =
+      stranger ? mirrored_status(stranger->status, record_->turn) : record_->turn.status();
   if (status == AgentStatus::idle && agent_.gc == Gc::immediate && agent_.turn_completed_at)
     return end(ExitReason::completed);
   if (status != AgentStatus::idle || agent_.status != AgentStatus::parked) set_status(status);
-  place_pane();
+  if (agent_.managed) {
+    place_pane();
+    mark_pane();
+  }
   screen_watch_.update();
   arm_alarm();
 }
@@ -197,7 +226,7 @@ void LiveAgent::park() {
   look();
 }
 
-void LiveAgent::end(ExitReason reason, std::optional<std::string> detail) {
+void LiveAgent::end(std::optional<ExitReason> reason, std::optional<std::string> detail) {
   if (record_->has_ended()) return;
   agent_.exit_reason = reason;
   if (detail) agent_.exit_detail = std::move(detail);
@@ -208,9 +237,11 @@ void LiveAgent::end(ExitReason reason, std::optional<std::string> detail) {
   courier_.on_agent_end();
   screen_watch_.update();
   terminal_call_ = {};
+  marking_ = {};
   alarm_ = {};
   save();
   records_.store().after_commit([this] {
+    if (record_->stranger) return let_stranger_go();
     if (!job_.stop() && !shim_exit_) return on_job_end(job_.state().value_or(os::JobState{}));
     look();
   });

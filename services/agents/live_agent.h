@@ -19,7 +19,10 @@ class LiveAgent {
   // Reads what its provider has signalled, and acts on it.
   void look();
   void park();
-  void end(ExitReason reason, std::optional<std::string> detail = {});
+  // What the bridge now sees of an unmanaged agent.
+  void mirror(const Stranger& seen);
+  // An unmanaged agent that vanishes has no reason.
+  void end(std::optional<ExitReason> reason, std::optional<std::string> detail = {});
 
   Courier& courier() { return courier_; }
   [[nodiscard]] bool has_pane() const { return static_cast<bool>(shim_exit_); }
@@ -34,6 +37,8 @@ class LiveAgent {
   void set_status(AgentStatus status);
   void set_pane(const Pane& pane, const std::string& workspace);
   void place_pane();
+  void mark_pane();
+  void let_stranger_go();
   void report_usage();
   void save();
   [[nodiscard]] std::string wanted_workspace() const;
@@ -48,6 +53,8 @@ class LiveAgent {
   Courier courier_;
   ScreenWatch screen_watch_;
   Watch terminal_call_;
+  Watch marking_;
+  std::optional<AgentStatus> marked_;
   Watch shim_exit_;
   bool shim_gone_ = false;
   Watch alarm_;

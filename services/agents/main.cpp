@@ -1,5 +1,6 @@
 // orcr-agents: owns every agent, from the queue through its turns to its end.
 #include "services/agents/leases.h"
+#include "services/agents/unmanaged.h"
 
 int main() {
   using namespace orcr;
@@ -16,6 +17,7 @@ int main() {
     offer_listing(desk);
     offer_ending(desk, leases);
     offer_history(desk);
+    follow_unmanaged(desk);
     return service.serve();
   });
 }

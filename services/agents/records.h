@@ -32,8 +32,9 @@ struct Record {
   int64_t last_activity = 0;
   std::optional<int64_t> deadline;
   bool may_have_process = false;
+  std::optional<Stranger> stranger;  // An unmanaged agent, as its bridge last saw it.
   ORCR_FIELDS(Record, agent, adapter, trust, turn, session, delivery, reply_owed_to, terminal_id, workspace,
-              spool_read, status_since, last_activity, deadline, may_have_process);
+              spool_read, status_since, last_activity, deadline, may_have_process, stranger);
 
   [[nodiscard]] const std::string& uuid() const { return agent.uuid; }
   [[nodiscard]] bool has_ended() const { return agent.status == AgentStatus::ended; }

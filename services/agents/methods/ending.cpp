@@ -30,13 +30,20 @@ Status kill(Desk desk, const AgentKill& request, const Reply<KillResult>& reply)
     const Agent& agent = record->agent;
     if (!any_live) result.skipped.push_back({agent.uuid, agent.path, "ended"});
     if (!was_live(record)) continue;
+    if (!agent.managed && !request.force) {
+      result.skipped.push_back({agent.uuid, agent.path, "force_required"});
+      continue;
+    }
     result.killed.push_back({agent.uuid, agent.path});
     const bool had_started = agent.status != AgentStatus::queued && agent.status != AgentStatus::starting;
     if (!record->has_ended())
       desk.fleet.find(agent.uuid)->end(had_started ? ExitReason::killed : ExitReason::canceled);
   }
   result.all_killed = result.skipped.empty();
-  const auto all_gone = [records] { return std::ranges::none_of(records, &Record::may_have_process); };
+  const auto all_gone = [records] {
+    return std::ranges::none_of(
+        records, [](const RecordPtr& record) { return record->has_ended() && record->may_have_process; });
+  };
   hold(reply, desk.fleet.until(records, all_gone, [reply, result] { reply(result); }));
   return {};
 }

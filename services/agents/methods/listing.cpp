@@ -15,14 +15,18 @@ wire::Object report(Desk desk) {
   Drift drift;
   for (const auto& [path, record] : desk.records.holders()) {
     const AgentStatus status = record->agent.status;
+    if (!record->agent.managed) {
+      ++counts.unmanaged;
+      continue;
+    }
     ++(status == AgentStatus::queued ? counts.queued : counts.live);
     if (status == AgentStatus::blocked) ++counts.blocked;
     if (status == AgentStatus::lost) ++drift.lost;
   }
   const Config& config = desk.service.config();
-  std::map<std::string, Integration> integrations;
-  for (const std::string_view name : kBuiltInProviders) integrations[std::string(name)].orcr = true;
-  for (const auto& [name, provider] : config.providers) integrations[name].orcr = true;
+  std::map<std::string, std::map<std::string, bool>> integrations;  // The herdr bridge gives the other field.
+  for (const std::string_view name : kBuiltInProviders) integrations[std::string(name)]["orcr"] = true;
+  for (const auto& [name, provider] : config.providers) integrations[name]["orcr"] = true;
   return {{"counts", wire::pack(counts)},
           {"drift", wire::pack(drift)},
           {"integrations", wire::pack(integrations)},

@@ -1,4 +1,6 @@
 // Claude Code. Its hooks say what happens, its status file confirms them, and its transcript counts tokens.
+#include <algorithm>
+
 #include "common/base/random.h"
 #include "services/agents/providers/provider.h"
 
@@ -67,6 +69,16 @@ Signal claude_stop(wire::Node hook) {
     }
   }
   return stop;
+}
+
+// It appears with the first prompt, in a folder that is named after the directory.
+Path claude_transcript(const Path& config, const std::string& session_id, std::string cwd) {
+  const std::string name = session_id + ".jsonl";
+  for (const Path& project : os::entries_of(config / "projects")) {
+    if (os::exists(project / name)) return project / name;
+  }
+  std::ranges::replace_if(cwd, [](unsigned char each) { return std::isalnum(each) == 0; }, '-');
+  return config / "projects" / cwd / name;
 }
 
 class Claude final : public Provider {
@@ -150,6 +162,42 @@ class Claude final : public Provider {
     const std::string said = text_of(message["content"]);
     if (trim(said).empty() || session.transcript_turn.empty()) return {};
     return {{Signal::Kind::said, session.transcript_turn, said}};
+  }
+
+  void locate(const Stranger& agent, Session& session) const override {
+    for (const int pid : processes_of(agent)) {
+      Environment env = os::environment_of(pid);
+      const Path config =
+          env["CLAUDE_CONFIG_DIR"].empty() ? env["HOME"] + "/.claude" : env["CLAUDE_CONFIG_DIR"];
+      const auto text = os::read_file(config / "sessions" / (std::to_string(pid) + ".json"));
+      if (!text) continue;
+      const auto pulse = wire::Document::from_json(*text).value_or(wire::Document());
+      const std::string id = pulse["sessionId"].string();
+      if (id.empty() || (id == session.id && os::exists(session.transcript))) return;
+      session.pulse_folder = config / "sessions";
+      return session.follow(id, claude_transcript(config, id, agent.cwd).string());
+    }
+  }
+
+  [[nodiscard]] Signals read_without_hooks(std::string_view text, const Session& session) const override {
+    using enum Signal::Kind;
+    constexpr std::string_view kInterrupted = "[Request interrupted by user";
+    if (!contains(text, R"("promptSource")") && !contains(text, R"("turn_duration")") &&
+        !contains(text, R"("isApiErrorMessage")") && !contains(text, kInterrupted))
+      return {};
+    const auto line = wire::Document::from_json(text).value_or(wire::Document());
+    const std::string words = text_of(line["message"]["content"]);
+    if (line["subtype"].text() == "turn_duration") return {{finished, session.transcript_turn}};
+    if (line["isApiErrorMessage"].boolean()) {
+      Block block = claude_failure(line);
+      block.detail = words;
+      return {{.kind = failed, .block = std::move(block)}};
+    }
+    if (line["promptSource"].is_text() && !line["isMeta"].boolean())
+      return {{line["promptSource"].text() == "system" ? woke : accepted, line["promptId"].string()}};
+    if (line["type"].text() == "user" && words.starts_with(kInterrupted))
+      return {{.kind = failed, .block = interruption()}};
+    return {};
   }
 
   [[nodiscard]] std::vector<LogEntry> entries(wire::Node line) const override {

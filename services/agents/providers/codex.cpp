@@ -103,6 +103,14 @@ void count_codex_tokens(wire::Node payload, Session& session) {
   session.set_context(info["last_token_usage"]["total_tokens"].integer());
 }
 
+// Subagents have rollouts too.
+bool is_main_rollout(const Path& file) {
+  if (!file.filename().string().starts_with("rollout-")) return false;
+  const std::string head = os::read_lines(file, 0, os::size_of(file), 1);
+  const auto first = wire::Document::from_json(head.substr(0, head.find('\n')));
+  return first && (*first)["payload"]["source"].is_text();
+}
+
 class Codex final : public Provider {
  public:
   [[nodiscard]] Traits traits() const override {
@@ -173,6 +181,24 @@ class Codex final : public Provider {
     if (type != "task_complete") return {};
     if (payload["error"].is_null()) return {{finished, turn, payload["last_agent_message"].string()}};
     return {{.kind = failed, .id = turn, .block = codex_failure(payload["error"], session)}};
+  }
+
+  // It holds its rollout open from the first prompt on. Their names sort by age.
+  void locate(const Stranger& agent, Session& session) const override {
+    Path newest;
+    for (const int pid : processes_of(agent)) {
+      for (const Path& file : os::open_files_of(pid)) {
+        if (file > newest && (file == session.transcript || is_main_rollout(file))) newest = file;
+      }
+    }
+    constexpr size_t kIdLength = 36;
+    session.follow(tail_of(newest.stem().string(), kIdLength), newest.string());
+  }
+
+  [[nodiscard]] Signals read_without_hooks(std::string_view text, const Session& /*session*/) const override {
+    if (!contains(text.substr(0, 200), R"("task_started")")) return {};
+    const auto line = wire::Document::from_json(text).value_or(wire::Document());
+    return {{Signal::Kind::accepted, line["payload"]["turn_id"].string()}};
   }
 
   [[nodiscard]] std::vector<LogEntry> entries(wire::Node line) const override {

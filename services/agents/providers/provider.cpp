@@ -96,6 +96,12 @@ const Provider* adapter_named(std::string_view name) {
   return nullptr;
 }
 
+std::vector<int> processes_of(const Stranger& agent) {
+  std::vector<int> pids = os::descendants_of(agent.process.pid);
+  pids.insert(pids.begin(), agent.process.pid);
+  return pids;
+}
+
 std::string without_controls(std::string_view text) {
   std::string plain = replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n");
   std::erase_if(plain, [](char byte) {

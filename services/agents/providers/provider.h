@@ -4,6 +4,7 @@
 #include "common/config/config.h"
 #include "common/os/job.h"
 #include "common/protocol/spool.h"
+#include "common/protocol/terminal.h"
 #include "common/wire/node.h"
 #include "services/agents/turn.h"
 
@@ -88,6 +89,14 @@ class Provider {
   // From a line of the transcript, or of the spool where there is none.
   [[nodiscard]] virtual std::vector<LogEntry> entries(wire::Node line) const;
 
+  // An agent that orcr did not start has no hooks. These find its files, and read from a line of its
+  // transcript what the hooks would have said.
+  virtual void locate(const Stranger& /*agent*/, Session& /*session*/) const {}
+  [[nodiscard]] virtual Signals read_without_hooks(std::string_view /*line*/,
+                                                   const Session& /*session*/) const {
+    return {};
+  }
+
   [[nodiscard]] virtual Input input_for(const std::string& prompt) const;
   [[nodiscard]] virtual Result<Answer> answer(const Block& block, const AgentAnswer& request) const;
 
@@ -135,6 +144,9 @@ struct HookGroup {
   ORCR_FIELDS(HookGroup, hooks);
 };
 using HookTable = std::map<std::string, std::vector<HookGroup>>;
+
+// Its process and those beneath, as it may run under a launcher.
+std::vector<int> processes_of(const Stranger& agent);
 
 // The shell command of a provider's own hook.
 std::string hook_command(std::string_view option = {});
