@@ -5,8 +5,8 @@ import statistics
 import subprocess
 import time
 
-from support.bus import Bus
 from support.measure import report, time_ms
+from support.multiplexers import Tmux
 from support.orcr import Orcr
 from support.real_agents import RealAgents, do
 from support.repository import Repository
@@ -15,28 +15,34 @@ PROVIDERS = ["claude", "codex"]
 
 
 @contextlib.contextmanager
-def idle_agent(provider):
+def idle_agent(provider, multiplexer=Tmux):
     with Orcr() as orcr, RealAgents(orcr) as real:
         orcr.cwd = Repository(orcr.scratch / "project", orcr.env).path
+        multiplexer(orcr).choose()
         orcr.configure(defaults={"agent": provider})
         orcr.run("agent", "run", "--name", "a", "--trust", "-p", "hello")
         orcr.run("agent", "wait", "a")
         yield orcr, real
 
 
+def turn_end_ms(orcr, real):
+    gate = orcr.channel(f"gate{len(orcr.channels)}")
+    orcr.run("agent", "send", "a", do({"gate": gate, "text": "."}))
+    waiter = orcr.spawn("agent", "wait", "a")
+    time.sleep(0.3)
+    gate.put()
+    waiter.stdout.readline()
+    elapsed = (time.time() - real.records("last_byte")[-1]["at"]) * 1000
+    time.sleep(0.2)
+    return elapsed
+
+
 def figure_turns():
     for provider in PROVIDERS:
-        with idle_agent(provider) as (orcr, real), Bus(orcr) as bus:
+        with idle_agent(provider) as (orcr, real):
             ends, whole = [], []
             for _ in range(30):
-                gate = orcr.channel(f"gate{len(ends)}")
-                bus.call("agent.send", target="a", prompt=do({"gate": gate, "text": "."}))
-                waiter = orcr.spawn("agent", "wait", "a")
-                time.sleep(0.3)
-                gate.put()
-                waiter.stdout.readline()
-                ends.append((time.time() - real.records("last_byte")[-1]["at"]) * 1000)
-                time.sleep(0.2)
+                ends.append(turn_end_ms(orcr, real))
                 whole.append(time_ms(lambda: orcr.shell("orcr-agent send a hello && orcr-agent wait a")))
             report(f"{provider}: from the model's last byte to wait returning", statistics.median(ends), "ms", at_most=80)
             report(f"{provider}: send, then wait, with an instant model", statistics.median(whole), "ms", at_most=200)

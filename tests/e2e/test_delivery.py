@@ -88,9 +88,9 @@ def test_interrupt_stops_the_turn_first(orcr, agents):
     assert orcr.out("agent", "send", "--interrupt", "--wait", "a", "echo instead") == "instead"
 
 
-def test_work_begun_in_the_pane_opens_a_turn(orcr, agents):
+def test_work_begun_in_the_pane_opens_a_turn(orcr, agents, multiplexer):
     uuid = agents.idle("a", "-a", "repl")
-    agents.tmux("send-keys", "-t", agents.show("a")["pane_id"], "-l", "\x1b[200~echo typed\x1b[201~\r")
+    multiplexer.type(orcr.await_event("agent.location_changed", uuid=uuid)["pane_id"], "\x1b[200~echo typed\x1b[201~\r")
     orcr.await_event("agent.turn_completed", uuid=uuid, input_seq=1)
     assert agents.response("a") == "typed"
 

@@ -6,24 +6,19 @@ from support.processes import await_exit
 from support.terminal import Terminal
 
 
-def workspace_of(agents, path):
-    panes = agents.tmux("list-panes", "-a", "-F", "#{window_name} #{session_name}")
-    return dict(line.split() for line in panes.splitlines())[path]
-
-
-def test_an_idle_agent_is_parked_and_a_send_brings_it_back(orcr, agents):
+def test_an_idle_agent_is_parked_and_a_send_brings_it_back(orcr, agents, multiplexer):
     orcr.configure(timings={"idle_after": "50ms"})
     go = orcr.channel("go")
     agents.idle("kept", "--gc", "never")
     uuid = agents.run("team/a", "echo one", "-a", "repl")
     parked = orcr.await_event("agent.status_changed", uuid=uuid, status="parked")
     moved = orcr.await_event("agent.location_changed", since=parked["seq"], uuid=uuid)
-    assert workspace_of(agents, "team/a") == "idle"
+    assert multiplexer.panes()["team/a"]["workspace"] == "idle"
     assert agents.wait("team/a")["reason"] == "turn_complete"
 
     assert orcr.json("agent", "send", "team/a", f"read -r <{go}")["delivered_while"] == "parked"
     orcr.await_event("agent.location_changed", since=moved["seq"], uuid=uuid)
-    assert (workspace_of(agents, "team/a"), workspace_of(agents, "kept")) == ("team", "default")
+    assert [multiplexer.panes()[path]["workspace"] for path in ["team/a", "kept"]] == ["team", "default"]
 
 
 def test_a_parked_agent_is_reaped_and_its_reply_stays(orcr, agents):
@@ -41,12 +36,12 @@ def test_a_timeout_ends_an_agent_that_works_or_is_queued(orcr, agents):
     assert agents.wait(agents.run("b", "echo hi", "--timeout", "50ms"), check=5)["reason"] == "timeout"
 
 
-def test_a_lost_pane_is_reported_and_its_processes_end(orcr, agents):
+def test_a_lost_pane_is_reported_and_its_processes_end(orcr, agents, multiplexer):
     pids = orcr.channel("pids")
-    for end_pane in [["kill-pane", "-t", "=default:"], ["kill-server"]]:
+    for end_pane in [multiplexer.close, lambda _: multiplexer.stop(), lambda _: multiplexer.stop(9)]:
         uuid = agents.run("a", f"trap '' HUP; echo $$ >{pids}; sleep 600")
         pid = int(pids.get())
-        agents.tmux(*end_pane)
+        end_pane(orcr.await_event("agent.location_changed", uuid=uuid)["pane_id"])
         assert agents.wait(uuid, check=5)["reason"] == "lost"
         await_exit(pid)
         orcr.await_event("agent.ended", uuid=uuid, exit_reason="lost")
@@ -66,7 +61,7 @@ def test_a_lease_postpones_parking_until_it_expires(orcr, agents):
     assert orcr.call("agent.attach.heartbeat", {"lease_id": lease["lease_id"]}) == {"ok": False}
 
 
-def test_attach_is_read_only_until_takeover(orcr, agents):
+def test_attach_is_read_only_until_takeover(orcr, agents, multiplexer):
     uuid = agents.run("a", "echo on the screen >&2", "-a", "repl")
     agents.wait("a")
     for options, word in [([], "watched"), (["--takeover"], "typed")]:
@@ -75,7 +70,7 @@ def test_attach_is_read_only_until_takeover(orcr, agents):
             terminal.type(f"\x1b[200~echo {word}\x1b[201~\r")
             if options:
                 orcr.await_event("agent.turn_completed", uuid=uuid, input_seq=2)
-            terminal.type("\x02d")
+            terminal.type(multiplexer.detach_keys)
             terminal.await_text("detached a")
     assert agents.response("a") == "typed"
 

@@ -5,7 +5,7 @@ import pytest
 
 from support.processes import await_exit, is_running
 
-PARTS = ["broker", "supervisor", "agents", "tmux", "journal", "reaper"]
+PARTS = ["broker", "supervisor", "agents", "tmux", "herdr", "journal", "reaper"]
 
 
 def blocked_waiter(orcr, agents, provider):

@@ -22,8 +22,9 @@ def reply_to(orcr, prompt):
     return orcr.out("agent", "send", "--wait", "a", "-", input=prompt)
 
 
-def press(agents, *keys):
-    agents.tmux("send-keys", "-t", agents.show("a")["pane_id"], *keys)
+@pytest.fixture
+def press(agents, multiplexer):
+    return lambda keys: multiplexer.type(agents.show("a")["pane_id"], keys)
 
 
 def test_ask_two_turns_a_tool_and_resume(orcr, agents, provider):
@@ -55,10 +56,10 @@ def test_awkward_text_arrives_once_as_a_prompt(orcr, agents, real, provider):
     assert not (orcr.cwd / "ran").exists()
 
 
-def test_a_draft_is_not_submitted(orcr, agents, real, provider):
+def test_a_draft_is_not_submitted(orcr, agents, real, provider, press):
     start(agents)
     agents.wait("a")
-    press(agents, "-l", "\x1b[200~my draft\nof two lines\x1b[201~")
+    press("\x1b[200~my draft\nof two lines\x1b[201~")
     assert reply_to(orcr, "only this") == "echo: only this"
     assert [prompt.strip() for prompt in real.prompts()] == ["only this"]
 
@@ -75,12 +76,12 @@ def test_a_mid_turn_send_is_taken_and_the_wait_covers_it(orcr, agents, provider)
     assert agents.response("a") == "echo: and this"
 
 
-def test_esc_ends_the_wait_and_interrupt_replaces_the_turn(orcr, agents, provider):
+def test_esc_ends_the_wait_and_interrupt_replaces_the_turn(orcr, agents, provider, press):
     began, never = orcr.channel("began"), orcr.channel("never")
     slow = do({"began": began, "gate": never})
     start(agents, slow)
     began.get()
-    press(agents, "Escape")
+    press("\x1b")
     assert agents.wait("a", check=4)["blocked_by"] == "interrupt"
     orcr.run("agent", "send", "a", slow)
     began.get()
@@ -153,7 +154,7 @@ def test_a_turn_outlives_the_server_and_kill_ends_everything(orcr, agents, provi
     start(agents, do({"began": began, "gate": gate, "text": "Still here."}))
     began.get()
     waiter = orcr.spawn("agent", "wait", "a")
-    for part in ["agents", "tmux", "broker", "supervisor"]:
+    for part in ["agents", "tmux", "herdr", "broker", "supervisor"]:
         orcr.crash(part)
     gate.put()
     assert waiter.wait() == 0 and agents.response("a") == "Still here."

@@ -23,6 +23,9 @@ class Bus:
         self.socket.send_multipart([part if isinstance(part, bytes) else msgpack.packb(part) for part in parts])
         return [msgpack.unpackb(part) for part in self.socket.recv_multipart()]
 
+    def ask(self, method, params, **header):
+        return self.exchange({"type": "request", "id": uuid.uuid4().hex, "method": method, **header}, params)
+
     def send(self, method, **params):
         header = {"type": "request", "id": uuid.uuid4().hex, "method": method}
         self.socket.send_multipart([msgpack.packb(header), msgpack.packb(params)])

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from support.multiplexers import end_herdr_servers
 from support.processes import Channel, await_exit
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -25,6 +26,7 @@ class Orcr:
             "HOME": str(self.scratch / "user"),
             "TMPDIR": str(self.scratch / "tmp"),
             "ORCR_HOME": str(self.home),
+            "ORCR_HERDR_BIN": str(self.scratch / "no-herdr"),  # Unless a test asks for one.
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
@@ -48,7 +50,9 @@ class Orcr:
                        (self.home / "run").is_dir() else self.scratch, env=self.env, capture_output=True)
         for channel in self.channels:
             os.close(channel.fd)
+        invalid_requests = end_herdr_servers(self.scratch / "user")
         shutil.rmtree(self.scratch, ignore_errors=True)
+        assert not invalid_requests
 
     def end_jobs(self):
         """Ends each shim that was started in this home, and with it its process tree."""

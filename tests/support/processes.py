@@ -2,6 +2,7 @@
 import os
 import select
 import shlex
+import time
 from pathlib import Path
 
 
@@ -13,6 +14,14 @@ def await_exit(pid, timeout=20):
     exited = select.select([handle], [], [], timeout)[0]
     os.close(handle)
     assert exited, f"process {pid} is still running"
+
+
+def eventually(condition, timeout=30):
+    """For what no event tells of, such as a screen."""
+    deadline = time.monotonic() + timeout
+    while not condition():
+        assert time.monotonic() < deadline, "it did not come to pass"
+        time.sleep(0.01)
 
 
 def is_running(pid):

@@ -68,6 +68,3 @@ class Agents:
 
     def await_status(self, uuid, status):
         self.orcr.await_event("agent.status_changed", uuid=uuid, status=status)
-
-    def tmux(self, *args):
-        return self.orcr.execute(["tmux", "-S", "tmux.sock", *args], cwd=self.orcr.home / "run").stdout.strip()

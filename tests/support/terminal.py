@@ -1,4 +1,4 @@
-"""Runs orcr on a pseudo-terminal, as a person would."""
+"""Runs orcr, or another argv, on a pseudo-terminal, as a person would."""
 import fcntl
 import os
 import select
@@ -9,12 +9,12 @@ from support.orcr import BUILD
 
 
 class Terminal:
-    def __init__(self, orcr, *args):
+    def __init__(self, orcr, *args, argv=None):
         self.master, slave = os.openpty()
         termios.tcsetwinsize(slave, (40, 120))
         self.process = subprocess.Popen(
-            [*orcr.prefix, BUILD / "bin/orcr", *args], stdin=slave, stdout=slave, stderr=slave, cwd=orcr.cwd,
-            env={**orcr.env, "TERM": "xterm-256color"}, start_new_session=True,
+            [*orcr.prefix, *(argv or [BUILD / "bin/orcr", *args])], stdin=slave, stdout=slave, stderr=slave,
+            cwd=orcr.cwd, env={**orcr.env, "TERM": "xterm-256color"}, start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
         os.close(slave)
         self.seen = b""

@@ -1,0 +1,146 @@
+"""What every terminal bridge must do: the `terminal.*` methods, on tmux and on herdr."""
+import pytest
+
+from support.bus import Bus
+from support.processes import await_exit, eventually
+from support.terminal import Terminal
+
+
+class Bridge:
+    def __init__(self, orcr, bus, name):
+        self.orcr, self.bus, self.name = orcr, bus, name
+
+    def exchange(self, verb, **params):
+        return self.bus.ask(f"terminal.{verb}", params, service=self.name)
+
+    def call(self, verb, **params):
+        header, body = self.exchange(verb, **params)
+        assert not header["failed"], body
+        return body
+
+    def error(self, verb, **params):
+        header, body = self.exchange(verb, **params)
+        assert header["failed"], body
+        return body
+
+    def spawn(self, script, label="a", workspace="team", **more):
+        """Runs a script. The last argument sets the argv apart, as an agent's folder does."""
+        argv = ["bash", "-c", script, f"/panes/{label}-of-the-test/folder"]
+        return self.call("spawn", argv=argv, workspace=workspace, label=label, **more)["terminal_id"]
+
+    def file_of(self, text):
+        file = self.orcr.scratch / "keys"
+        file.write_bytes(text.encode())
+        return str(file)
+
+    def await_screen(self, pane, text):
+        eventually(lambda: self.call("read", terminal_id=pane)["text"] == text)
+
+    def assert_gone(self, pane):
+        requests = {"read": {}, "write": {"file": self.file_of("echo typed\r")}, "move": {"workspace": "idle"},
+                    "label": {"label": "b"}, "mark": {"agent": "sh", "status": "idle"}, "attach": {}, "close": {}}
+        codes = {verb: self.error(verb, terminal_id=pane, **params)["code"] for verb, params in requests.items()}
+        assert codes == dict.fromkeys(requests, "not_found")
+
+
+@pytest.fixture
+def bridge(orcr, multiplexer):
+    with Bus(orcr) as bus:
+        yield Bridge(orcr, bus, multiplexer.name)
+
+
+def test_a_command_runs_on_a_terminal_with_its_words_as_given(orcr, bridge, multiplexer):
+    words = ["two words", "$HOME", "a;b", "#{pid}", "it's", "日本語", ""]
+    script = 'test -t 0 && printf "<%s>" "$@"; read -r'
+    label = "team/#{pid} $(x)"
+    pane = bridge.call("spawn", argv=["bash", "-c", script, "-", *words], workspace="team", label=label)
+    bridge.await_screen(pane["terminal_id"], "".join(f"<{word}>" for word in words))
+    assert multiplexer.panes()[label]["workspace"] == "team"
+    assert bridge.error("spawn", argv=[], workspace="team", label="a")["details"] == {"reason": "command_required"}
+
+
+def test_a_command_that_may_be_running_is_not_started_again(orcr, bridge, multiplexer):
+    first, other = bridge.spawn("echo up; read -r"), bridge.spawn("read -r", label="b", maybe_running=True)
+    bridge.await_screen(first, "up")
+    orcr.crash(bridge.name)
+    assert bridge.spawn("echo up; read -r", maybe_running=True) == first != other
+
+
+def test_bytes_arrive_exactly_and_once(orcr, bridge):
+    told, received = orcr.channel("told"), orcr.scratch / "received"
+    text = "\x1b[200~" + 'línea "日本語" 🙂 \\ $x\n\t\r\x13\x03' * 12_000 + "\x1b[201~\r"
+    size = len(text.encode()) + 1
+    pane = bridge.spawn(f"stty raw -echo; echo >{told}; head -c {size} >{received}; echo >{told}; read -r")
+    told.get()
+    file = bridge.file_of(text)
+    for _ in range(2):
+        bridge.call("write", terminal_id=pane, file=file)
+    bridge.call("write", terminal_id=pane, file=bridge.file_of("."))
+    told.get()
+    assert received.read_bytes() == (text + ".").encode()
+
+
+def test_the_screen_is_plain_text_whatever_it_says(bridge):
+    pane = bridge.spawn(r'''printf '\e[31mred\e[0m\n%%end 1 1 1\n{"id":"x"}\n'; read -r''')
+    bridge.await_screen(pane, 'red\n%end 1 1 1\n{"id":"x"}')
+
+
+def test_a_pane_keeps_its_id_label_and_status_through_moves(bridge, multiplexer):
+    pane, _ = bridge.spawn("echo up; read -r"), bridge.spawn("read -r", label="b", workspace="other")
+    bridge.call("label", terminal_id=pane, label="team/renamed")
+    for workspace, status in [("idle", "idle"), ("idle", "idle"), ("team", "working"), ("other", "blocked")]:
+        bridge.call("mark", terminal_id=pane, agent="mytool", status=status)
+        assert bridge.call("move", terminal_id=pane, workspace=workspace)["terminal_id"] == pane
+        assert multiplexer.panes()["team/renamed"] == {"workspace": workspace, "status": status}
+        bridge.await_screen(pane, "up")
+
+
+@pytest.mark.parametrize("ending", ["exit", "close"])
+def test_a_pane_goes_with_its_command_and_its_command_with_it(orcr, bridge, multiplexer, ending):
+    told = orcr.channel("told")
+    pane, other = bridge.spawn(f"echo $$ >{told}; read -r"), bridge.spawn("echo up; read -r", label="b")
+    pid = int(told.get())
+    bridge.call("close", terminal_id=pane) if ending == "close" else \
+        bridge.call("write", terminal_id=pane, file=bridge.file_of("\r"))
+    await_exit(pid)
+    eventually(lambda: "a" not in multiplexer.panes())
+    bridge.assert_gone(pane)
+    bridge.await_screen(other, "up")
+
+
+def test_commands_that_end_at_once_all_start(orcr, bridge):
+    told = orcr.channel("told")
+    for number in range(20):
+        bridge.spawn(f"echo {number} >{told}")
+    assert sorted(int(told.get()) for _ in range(20)) == list(range(20))
+
+
+@pytest.mark.parametrize("signal", [15, 9])
+def test_no_id_outlives_the_terminals_server(orcr, bridge, multiplexer, signal):
+    old = bridge.spawn("echo old; read -r")
+    bridge.await_screen(old, "old")
+    multiplexer.stop(signal)
+    eventually(lambda: bridge.error("read", terminal_id=old)["code"] == "not_found")
+    new = bridge.spawn("echo new; read -r", label="b")
+    bridge.assert_gone(old)
+    bridge.await_screen(new, "new")
+
+
+def test_attaching_lets_keys_through_only_on_takeover(orcr, bridge, multiplexer):
+    told = orcr.channel("told")
+    pane = bridge.spawn(f'echo on the screen; read -r line; echo "$line" >{told}; read -r')
+    for takeover, word in [(False, "watched"), (True, "typed")]:
+        with Terminal(orcr, argv=bridge.call("attach", terminal_id=pane, takeover=takeover)["command"]) as terminal:
+            terminal.await_text("screen")
+            terminal.type(word + "\r")
+            if takeover:
+                assert told.get() == "typed"
+            terminal.type(multiplexer.detach_keys)
+            assert terminal.process.wait(30) == 0
+
+
+def test_its_own_panes_are_no_strangers(bridge):
+    pane = bridge.spawn("exec -a claude cat")
+    bridge.call("mark", terminal_id=pane, agent="claude", status="idle")
+    assert bridge.call("strangers") == {"agents": []}
+    bridge.assert_gone("no such pane")
