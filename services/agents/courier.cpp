@@ -62,6 +62,8 @@ Status Courier::stage(Record& record, const std::string& prompt, std::string req
   ORCR_CHECK(os::write_file(record.folder() / kInputFile, input.keys));
   record.delivery = {
       .request = std::move(request_id), .size = std::ssize(prompt), .enter_after = input.enter_after};
+  if (record.stranger && record.provider().traits().found_by_prompt)
+    record.session.awaited = AwaitedPrompt::of(prompt);
   return {};
 }
 
@@ -198,6 +200,17 @@ bool Courier::can_begin(const AgentSend& request) const {
   return !provider.may_open_dialogs(record_.agent.permissions) || (typing_lock_ && turn.tools.empty());
 }
 
+// Agents that are known by their prompts must not be given the same one at once.
+bool Courier::waits_for_twin(const AgentSend& request) {
+  const auto is_twin = [&](const auto& holder) {
+    const auto& awaited = holder.second->session.awaited;
+    return awaited && awaited->is_fresh() && awaited->is(request.prompt);
+  };
+  if (!record_.stranger || std::ranges::none_of(records_.holders(), is_twin)) return false;
+  twin_timer_ = service_.loop().after(millis(250), links_.look);
+  return true;
+}
+
 void Courier::advance() {
   const auto& block = record_.turn.block;
   if (!block || block->since != answering_) settle_answers({});
@@ -210,7 +223,7 @@ void Courier::advance() {
   }
   const auto next = std::ranges::find_if(
       queue_, [&](const Send& send) { return !record_.delivery && can_begin(send.request); });
-  if (next != queue_.end()) {
+  if (next != queue_.end() && !waits_for_twin(next->request)) {
     const Send send = std::move(*next);
     queue_.erase(next);
     const std::string_view keys = record_.provider().traits().interrupt_keys;

@@ -49,6 +49,7 @@ class Courier {
 
   [[nodiscard]] bool is_at_rest() const;
   [[nodiscard]] bool can_begin(const AgentSend& request) const;
+  bool waits_for_twin(const AgentSend& request);
   void begin(const Send& send);
   Status put_answer(const AgentAnswer& request, const std::string& id, bool wait);
   void press_until_answered(const std::string& keys, Timestamp asked_at, int presses_left);
@@ -68,6 +69,7 @@ class Courier {
   std::optional<Timestamp> answering_;  // When the block began that an answer is on its way to.
   std::vector<Reply<AgentName>> answerers_;
   Watch answer_timer_;
+  Watch twin_timer_;
   os::Fd typing_lock_;
   bool handed_over_ = false;
 

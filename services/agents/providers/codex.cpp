@@ -3,7 +3,7 @@
 #include <sodium.h>
 
 #include "common/git/project.h"
-#include "services/agents/providers/provider.h"
+#include "services/agents/providers/codex_rollouts.h"
 
 namespace orcr::agents {
 namespace {
@@ -103,20 +103,13 @@ void count_codex_tokens(wire::Node payload, Session& session) {
   session.set_context(info["last_token_usage"]["total_tokens"].integer());
 }
 
-// Subagents have rollouts too.
-bool is_main_rollout(const Path& file) {
-  if (!file.filename().string().starts_with("rollout-")) return false;
-  const std::string head = os::read_lines(file, 0, os::size_of(file), 1);
-  const auto first = wire::Document::from_json(head.substr(0, head.find('\n')));
-  return first && (*first)["payload"]["source"].is_text();
-}
-
 class Codex final : public Provider {
  public:
   [[nodiscard]] Traits traits() const override {
     return {.announces_tools = true,
             .keeps_transcript = true,
             .resumable = true,
+            .found_by_prompt = true,
             .install = "npm install -g @openai/codex"};
   }
 
@@ -183,16 +176,8 @@ class Codex final : public Provider {
     return {{.kind = failed, .id = turn, .block = codex_failure(payload["error"], session)}};
   }
 
-  // It holds its rollout open from the first prompt on. Their names sort by age.
   void locate(const Stranger& agent, Session& session) const override {
-    Path newest;
-    for (const int pid : processes_of(agent)) {
-      for (const Path& file : os::open_files_of(pid)) {
-        if (file > newest && (file == session.transcript || is_main_rollout(file))) newest = file;
-      }
-    }
-    constexpr size_t kIdLength = 36;
-    session.follow(tail_of(newest.stem().string(), kIdLength), newest.string());
+    locate_rollout(*this, agent, session);
   }
 
   [[nodiscard]] Signals read_without_hooks(std::string_view text, const Session& /*session*/) const override {

@@ -1,5 +1,7 @@
 #include "services/agents/providers/provider.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace orcr::agents {
@@ -16,6 +18,10 @@ Signal blocked_signal(const spool::Report& report) {
 }
 
 }  // namespace
+
+AwaitedPrompt AwaitedPrompt::of(std::string_view prompt) {
+  return {std::string(head_of(trim(without_controls(prompt)), 1000)), now()};
+}
 
 void Session::follow(std::string_view session_id, std::string_view transcript_path) {
   if (!session_id.empty()) id = session_id;
@@ -98,6 +104,7 @@ const Provider* adapter_named(std::string_view name) {
 
 std::vector<int> processes_of(const Stranger& agent) {
   std::vector<int> pids = os::descendants_of(agent.process.pid);
+  std::erase_if(pids, [&](int pid) { return getpgid(pid) != agent.process.pid; });
   pids.insert(pids.begin(), agent.process.pid);
   return pids;
 }

@@ -10,6 +10,17 @@
 
 namespace orcr::agents {
 
+// A prompt for an unmanaged agent, by which its transcript will be known.
+struct AwaitedPrompt {
+  std::string head;
+  Timestamp since = 0;
+  ORCR_FIELDS(AwaitedPrompt, head, since);
+
+  static AwaitedPrompt of(std::string_view prompt);
+  [[nodiscard]] bool is(std::string_view prompt) const { return of(prompt).head == head; }
+  [[nodiscard]] bool is_fresh() const { return now() - since < seconds(30).ms; }
+};
+
 // What an adapter has learned of the provider's conversation.
 struct Session {
   std::string id;
@@ -25,8 +36,9 @@ struct Session {
   Tokens counted;
   int64_t context_window = 0;
   std::optional<int> context_percent;
+  std::optional<AwaitedPrompt> awaited;
   ORCR_FIELDS(Session, id, transcript, transcript_read, transcript_turn, transcript_lags, pulse_folder, note,
-              resets_at, tokens, counted_key, counted, context_window, context_percent);
+              resets_at, tokens, counted_key, counted, context_window, context_percent, awaited);
 
   void follow(std::string_view session_id, std::string_view transcript_path);
   // Adds a running total, of which the part already counted under the same key is left out.
@@ -69,6 +81,7 @@ class Provider {
     bool announces_tools = false;   // Its hook waits for the typing lock before each tool.
     bool keeps_transcript = false;  // If not, the spool stands in for one.
     bool resumable = false;
+    bool found_by_prompt = false;  // locate() needs the session's `awaited`.
     std::string_view interrupt_keys = "\x1b";
     std::string_view install = {};  // The command that installs it.
   };
@@ -145,7 +158,7 @@ struct HookGroup {
 };
 using HookTable = std::map<std::string, std::vector<HookGroup>>;
 
-// Its process and those beneath, as it may run under a launcher.
+// Those of its process group, as it may run under a launcher.
 std::vector<int> processes_of(const Stranger& agent);
 
 // The shell command of a provider's own hook.
