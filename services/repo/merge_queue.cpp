@@ -6,7 +6,7 @@ namespace orcr::repo {
 
 std::vector<queue::Effect> MergeQueue::step(const queue::Event& event, bool spare_slot) {
   std::visit([this](const auto& each) { apply(each); }, event);
-  advance(spare_slot);
+  advance(spare_slot, std::holds_alternative<queue::Stacked>(event));
   return std::exchange(effects_, {});
 }
 
@@ -68,7 +68,7 @@ void MergeQueue::apply(const queue::Moved& moved) {
   for (const auto& [task, landing] : answers) answer_waiting(task, landing);
 }
 
-void MergeQueue::advance(bool spare_slot) {
+void MergeQueue::advance(bool spare_slot, bool just_stacked) {
   size_t proven = stacked_.size();
   while (proven > 0 && !stacked_[proven - 1].green) --proven;
   for (size_t index = 0; index < proven; ++index) abort(stacked_[index]);
@@ -78,11 +78,11 @@ void MergeQueue::advance(bool spare_slot) {
   while (red < stacked_.size() && stacked_[red].reds == 0) ++red;
   if (red < stacked_.size()) return bisect(proven, red);
 
-  if (proven < stacked_.size() && !stacked_.back().gating) {
-    const bool ahead = any_gating(proven, stacked_.size());
-    if (!ahead || spare_slot) gate(stacked_.back(), ahead);
-  }
   stack();
+  // Stacking is quick and a gate is not, so a batch waits for one round of it.
+  if (proven == stacked_.size() || stacked_.back().gating || (stacking_ && !just_stacked)) return;
+  const bool ahead = any_gating(proven, stacked_.size());
+  if (!ahead || spare_slot) gate(stacked_.back(), ahead);
 }
 
 // The culprit is among the entries from `proven` to `red`.

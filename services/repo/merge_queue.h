@@ -94,7 +94,7 @@ class MergeQueue {
   void apply(const queue::Gated& gated);
   void apply(const queue::Moved& moved);
 
-  void advance(bool spare_slot);
+  void advance(bool spare_slot, bool just_stacked);
   void bisect(size_t proven, size_t red);
   void move(size_t count);
   void stack();

@@ -1,7 +1,9 @@
 #include "services/repo/workspaces.h"
 
 #include "common/base/random.h"
+#include "common/service/log.h"
 #include "services/repo/change.h"
+#include "services/repo/target.h"
 #include "services/repo/task_branch.h"
 
 namespace orcr::repo {
@@ -45,11 +47,26 @@ void Workspaces::collect(const RepoCollect& request, const Then<Change>& done) {
   loop_.offload([request, worktree = held->worktree] { return repo::collect(request, worktree); }, done);
 }
 
+void Workspaces::give_back(const Site& site, const Worktree& worktree) {
+  ledger_.give_back(worktree);
+  const auto lock = std::make_shared<os::Fd>(claim_for_scrub(worktree));
+  if (!*lock) return;
+  const auto work = [site, worktree, lock]() -> Status {
+    const os::Fd held = std::move(*lock);
+    const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+    return scrub(worktree, site, ORCR_TRY(tip_of(objects, site)));
+  };
+  // Until the worktree is known to be idle, a restart would take what it holds for the task's work.
+  ledger_.store().after_commit([this, work] {
+    loop_.offload(work, [](const Status& status) { log::if_failed(status, "resetting an idle worktree"); });
+  });
+}
+
 void Workspaces::release(const RepoRelease& request, const Then<Released>& done) {
   const Site& site = request.site;
   const auto held = ledger_.held_by(site.project, site.task);
   const auto saved = [this, request, held, done](Result<Released> released) {
-    if (released && held) ledger_.give_back(held->worktree);
+    if (released && held) give_back(request.site, held->worktree);
     if (released && request.landed_head) {
       ledger_.forget_landings(request.site);
       os::remove_tree(ledger_.folder_of(request.site.project) / "after-land" / digest(request.site.task));

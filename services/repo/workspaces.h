@@ -18,6 +18,7 @@ class Workspaces {
 
  private:
   void set_up(const Site& site, const Workspace& workspace, const Then<Workspace>& done);
+  void give_back(const Site& site, const Worktree& worktree);
   void discard(const Site& site, const Pooled& pooled, const Then<Removals>& done);
 
   Loop& loop_;

@@ -17,6 +17,12 @@ namespace fs = std::filesystem;
 constexpr int kFirstPort = 20'000;
 constexpr int kPortsEach = 10;
 
+// That of about 2,500 files.
+constexpr int64_t kLargeIndexBytes = 200'000;
+
+// Names the commit that an idle worktree holds, with nothing else but its cache.
+Path scrubbed_mark(const Worktree& worktree) { return worktree.state() / "scrubbed"; }
+Path scrub_lock(const Worktree& worktree) { return worktree.state() / "scrub.lock"; }
 // Exists while what `setup` made is all there.
 Path setup_stamp(const Worktree& worktree) { return worktree.state() / "setup"; }
 // Exists if `setup` makes more than the cache paths keep.
@@ -56,6 +62,17 @@ Status check_out(const Worktree& worktree, const Site& site, const std::string& 
   ORCR_CHECK(git({"checkout", "--quiet", "--force", "--no-recurse-submodules"}));
   ORCR_CHECK(git(clean_command("-ffdxq", {&site.recipe.cache})));
   return {};
+}
+
+bool advance_scrubbed(const Worktree& worktree, const Site& site, const std::string& head) {
+  if (!os::exists(scrub_lock(worktree))) return false;
+  const auto scrub_is_over = os::wait_for_lock(scrub_lock(worktree));
+  const std::string held = line_in(scrubbed_mark(worktree));
+  os::remove_tree(scrubbed_mark(worktree));
+  const auto git_dir = worktree.git_dir();
+  if (held.empty() || !git_dir || os::exists(Path(site.git.hooks_folder) / "post-checkout")) return false;
+  return Git(worktree.path, site.env)({"read-tree", "-m", "-u", "--no-recurse-submodules", held, head}) &&
+         set_head(*git_dir, head);
 }
 
 // The files of the user's checkout that the copy paths name, from its root.
@@ -124,7 +141,7 @@ Status set_head(const Path& git_dir, const std::string& head) {
 }
 
 Status reset(const Worktree& worktree, const Site& site, const std::string& head) {
-  if (!check_out(worktree, site, head)) {
+  if (!advance_scrubbed(worktree, site, head) && !check_out(worktree, site, head)) {
     ORCR_CHECK(create(worktree, site, head));
     ORCR_CHECK(check_out(worktree, site, head));
   }
@@ -136,6 +153,18 @@ Status reset(const Worktree& worktree, const Site& site, const std::string& head
         Git(worktree.path, site.env)({"submodule", "foreach", "--quiet", "--recursive", "git clean -ffdxq"}));
   }
   return copy_private_files(worktree, site);
+}
+
+os::Fd claim_for_scrub(const Worktree& worktree) {
+  const auto git_dir = worktree.git_dir();
+  if (!git_dir || os::size_of(*git_dir / "index") < kLargeIndexBytes) return {};
+  auto lock = os::try_lock(scrub_lock(worktree));
+  return lock ? std::move(*lock) : os::Fd();
+}
+
+Status scrub(const Worktree& worktree, const Site& site, const std::string& commit) {
+  ORCR_CHECK(check_out(worktree, site, commit));
+  return os::write_file(scrubbed_mark(worktree), commit);
 }
 
 Status update_submodules(const Worktree& worktree, const Site& site) {
@@ -166,6 +195,7 @@ Status tidy(const Worktree& worktree, const Site& site) {
 }
 
 void remove(const Worktree& worktree) {
+  const auto scrub_is_over = os::wait_for_lock(scrub_lock(worktree));
   if (const auto git_dir = worktree.git_dir()) {
     const std::lock_guard guard(registry_lock());
     os::remove_tree(*git_dir);

@@ -21,6 +21,11 @@ struct Worktree {
 // Makes it hold exactly `head`, which is a commit or a branch's ref, with the cache and copy paths. A
 // worktree that is missing or cannot be reset is made anew.
 Status reset(const Worktree& worktree, const Site& site, const std::string& head);
+// A reset looks at every file, so a large worktree has that done as it falls idle. The next reset then only
+// writes what differs. `claim_for_scrub` does not block, and gives no lock if it is not worth doing.
+os::Fd claim_for_scrub(const Worktree& worktree);
+Status scrub(const Worktree& worktree, const Site& site, const std::string& commit);
+
 Status copy_private_files(const Worktree& worktree, const Site& site);
 Status update_submodules(const Worktree& worktree, const Site& site);
 // Discards what is neither committed nor ignored.

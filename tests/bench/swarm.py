@@ -1,10 +1,11 @@
 """The swarm, with scripted agents. Each bound is what agents and gates alone would take."""
 import contextlib
 import json
+import shutil
 import statistics
-import subprocess
+import time
 
-from support.measure import memory_mb, median_ms, report, server_pids, time_ms
+from support.measure import memory_mb, report, server_pids, time_ms
 from support.orcr import Orcr
 from support.repository import Repository
 from support.tasks import Tasks
@@ -18,12 +19,11 @@ git add "$ORCR_TASK.txt" && git commit -qm "$ORCR_TASK"
 
 
 @contextlib.contextmanager
-def project(tasks, work="", files=None, **settings):
+def project(tasks, work="", **settings):
     with Orcr() as orcr:
         repo = Repository(orcr.scratch / "project", orcr.env)
         orcr.cwd = repo.path
-        repo.write({"orcr.json": json.dumps({"gate": ["true"], "tdd": False, **settings}), **(files or {})})
-        orcr.shell("git add -A && git -c gc.auto=0 commit -qm Files")
+        repo.commit("Set up", {"orcr.json": json.dumps({"gate": ["true"], "tdd": False, **settings})})
         orcr.provider("bot", AGENT.format(work=work))
         orcr.configure(defaults={"agent": "bot"})
         Tasks(orcr).load([{"title": "A task", **task} for task in tasks])
@@ -85,11 +85,10 @@ def bisection_runs(bad):
         orcr.run("task", "approve", "first")
         holding.get()
         orcr.run("task", "approve", *(task["id"] for task in tasks))
-        summary = orcr.spawn("--json", "start", "--until-done")
+        assert len(orcr.json("status")["merge_queue"]) == 33
         go.put()
         for task in tasks:
             orcr.await_event("work.ended", task=task["id"])
-        summary.wait()
         assert repo.git("rev-list", "--count", "main") == str(2 + 1 + 31)
         return sum(not event["speculative"] and event["task"] != "first" for event in orcr.events("landing.gated"))
 
@@ -99,17 +98,26 @@ def figure_bisection():
            "runs", at_most=8, beside="bound 6")
 
 
+def move_tip(orcr, changes):
+    orcr.execute(["git", "fast-import", "--quiet"],
+                 input=f"commit refs/heads/big\ncommitter A <a@example.invalid> 0 +0000\ndata 0\n{changes}")
+
+
 def figure_pool():
-    files = {f"src/{number // 100}/{number}.txt": f"line {number}\n" * 50 for number in range(20_000)}
-    with project(independent(12), files=files, reviewer=False) as (orcr, repo):
-        folders = iter(range(3))
-        fresh = median_ms(lambda: subprocess.run(["git", "worktree", "add", "-q", f"../fresh{next(folders)}"],
-                                                 cwd=repo.path, env=orcr.env, check=True), 3)
+    """Each change is held, which gives its worktree back. The last tasks leave it no time to be idle."""
+    with project(independent(12), reviewer=False, approve="human") as (orcr, repo):
+        files = "".join(f"M 644 inline src/{n // 100}/{n}.txt\ndata <<END\n{f'line {n}{chr(10)}' * 50}END\n"
+                        for n in range(20_000))
+        move_tip(orcr, files)
+        fresh = time_ms(lambda: repo.git("worktree", "add", "-q", "--detach", "../fresh", "big"))
+        shutil.rmtree(orcr.scratch / "fresh")
         waits = []
-        for task in independent(12):
-            orcr.run("work", task["id"])
+        for number, task in enumerate(independent(12)):
+            move_tip(orcr, f"from refs/heads/big^0\nM 644 inline src/7/new{number}.txt\ndata 0\n")
+            time.sleep(0.5 if number < 7 else 0)
+            orcr.run("work", task["id"], "--base-branch", "big", check=4)
             at = {line.get("stage"): line["ts"] for line in orcr.json("logs", task["id"])["lines"]}
             waits.append(at["worktree"] - at["claim"])
-        pooled = statistics.median(waits[1:])
-    report("a pooled worktree of 20,000 files, against `git worktree add`", fresh / pooled, "x", at_least=20,
-           beside=f"{pooled:.0f} ms against {fresh:.0f} ms")
+        pooled = statistics.median(waits[1:7])
+        report("a pooled worktree of 20,000 files, against `git worktree add`", fresh / pooled, "x", at_least=20,
+               beside=f"{pooled:.0f} ms against {fresh:.0f} ms; {statistics.median(waits[7:]):.0f} ms if taken at once")

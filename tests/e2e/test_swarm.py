@@ -151,3 +151,15 @@ def test_an_agent_can_have_a_worktree_whose_branch_outlives_it(shop):
     assert not (shop.repo.path / "notes").exists()
     shop.orcr.run("cleanup")
     assert shop.file("notes", branch) == "idea"
+
+
+def test_a_large_worktree_is_as_clean_for_the_next_task_as_a_small_one(shop):
+    deep = "/".join(["long" * 60] * 4)  # Few files, but an index as large as thousands would make.
+    shop.repo.write({f"{deep}/{number}": "" for number in range(220)})
+    shop.orcr.shell("git add -A && git commit -qm Many")
+    shop.configure(gate=["echo spoilt >README.md; touch dropping junk.local"])
+    shop.add("first")
+    shop.add("second", worker="seen=$(git status --porcelain --ignored; ls); echo $seen >seen", depends_on=["first"])
+    shop.swarm()
+    assert shop.file("seen") == f"README.md first.txt {'long' * 60} orcr.json"
+    assert list(shop.orcr.home.glob("worktrees/*/*.state/scrub.lock"))
