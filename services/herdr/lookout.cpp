@@ -68,7 +68,7 @@ void Lookout::find_sessions() {
   for (const std::string& name : names) {
     const auto changed = [this, name](std::string_view file) {
       if (file != kSocketFile) return;
-      posts_[name].socket_changed = true;
+      posts_[name].deserves_retry = true;
       look(name);
     };
     posts_[name].folder = {};  // The folder may have been made anew.
@@ -85,8 +85,9 @@ void Lookout::look(const std::string& name) {
     post.is_looking = false;
     const bool is_down = !agents && agents.error().code == ErrorCode::environment_error;
     if (agents || is_down || !post.agents) post.agents = agents.value_or(std::vector<Stranger>());
-    // A new socket is there a moment before anyone listens at it.
-    const bool may_come_up = std::exchange(post.socket_changed, false) && os::exists(session.socket());
+    // A socket is there a moment before anyone listens at it, and a server that was up may have only
+    // stumbled.
+    const bool may_come_up = std::exchange(post.deserves_retry, !is_down) && os::exists(session.socket());
     post.next_look = is_down && !may_come_up
                          ? Watch()
                          : service_.loop().after(kBetweenLooks, [this, &session] { look(session.name()); });

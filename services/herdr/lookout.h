@@ -17,7 +17,7 @@ class Lookout {
     Watch folder;
     Watch next_look;
     bool is_looking = false;
-    bool socket_changed = false;
+    bool deserves_retry = false;
     std::optional<std::vector<Stranger>> agents;  // Unset until the first look is over.
   };
   struct Caller {
