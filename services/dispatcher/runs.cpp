@@ -136,10 +136,20 @@ bool Dispatcher::is_spent(const Run& run, int room) const {
 }
 
 void Dispatcher::finish(Run& run) {
-  const auto listed = [this, &run](const Result<ManyTasks>& left) {
+  const auto close = [this, &run](const std::vector<Task>& left) {
     const Watch this_call = std::move(run.finishing);
-    if (!is_spent(run, fill_slots(run))) return schedule();
-    sum_up(run, left.value_or(ManyTasks{}).tasks);
+    is_spent(run, fill_slots(run)) ? sum_up(run, left) : schedule();
+  };
+  const auto listed = [this, &run, close](const Result<ManyTasks>& left) {
+    std::vector<Task> tasks = left.value_or(ManyTasks{}).tasks;
+    if (!run.scope.epic) return close(tasks);
+    // The epic is not beneath itself, but its own `Cmd:` may have failed.
+    run.finishing = service_.ask(TaskShow{run.project(), {*run.scope.epic}},
+                                 [close, tasks](const Result<ManyTasks>& epic) mutable {
+                                   if (epic && epic->tasks.front().status == TaskStatus::blocked)
+                                     tasks.push_back(epic->tasks.front());
+                                   close(tasks);
+                                 });
   };
   TaskFilter filter{.epic = run.scope.epic};
   if (run.scope.label) filter.labels = {*run.scope.label};

@@ -60,6 +60,7 @@ def test_finished_epics_close_and_status_names_what_the_rest_wait_for(shop):
     summary = shop.swarm(check=4)
     assert (summary["blocked"], summary["remaining"]) == (["failing"], ["after"])
     assert shop.tasks.show("good")["status"] == "closed"
+    assert shop.swarm("--epic", "failing", check=4)["blocked"] == ["failing"]
     [waiting] = shop.status()["waiting"]
     assert waiting["task"] == "after" and "failing" in waiting["reason"]
 

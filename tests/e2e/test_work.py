@@ -124,7 +124,9 @@ def test_an_agent_that_always_exits_is_set_aside_once(shop):
 def test_a_missing_provider_or_a_broken_setup_stops_the_run_and_charges_nothing(shop):
     shop.add("t-1")
     assert shop.orcr.error("work", "t-1", "-a", "nobody", check=2)["code"] == "integration_missing"
-    shop.configure(setup=["echo no network; false"])
+    shop.configure(reviewer={"agent": "codx"})
+    assert shop.orcr.error("start", "--detach", check=2)["details"]["provider"] == "codx"
+    shop.configure(reviewer=False, setup=["echo no network; false"])
     assert "no network" in shop.orcr.error("start", "--until-done", check=2)["message"]
     assert (shop.tasks.show("t-1")["status"], shop.tasks.show("t-1")["attempts"]) == ("open", 0)
 

@@ -83,3 +83,12 @@ def test_claude_lands_nothing_on_a_red_gate_and_stops_at_an_untrusted_folder(orc
     result = orcr.json("work", "double", "--trust", check=4)
     assert "needless_return" in result["task"]["blocked_reason"] and workspace.git("rev-parse", "main") == before
     assert sum(prompt.startswith("Your change for double") for prompt in real.prompts()) == 2
+
+
+def test_a_permission_prompt_is_denied_and_claude_goes_on(orcr, tasks, real, repo):
+    real.write(".claude/settings.json", {"permissions": {"ask": ["Bash(touch:*)"]}})
+    repo.write({"orcr.json": json.dumps({"gate": ["true"], "tdd": False, "reviewer": False})})
+    steps = do({"shell": "touch forbidden"}, *write("claude", "allowed", "yes\n"), {"text": "Done."})
+    tasks.load([{"id": "t-1", "title": "Try it", "notes": [steps]}])
+    assert "denied" in orcr.out("work", "t-1", "-a", "claude", "--trust")
+    assert repo.git("ls-tree", "--name-only", "main").split() == ["README.md", "allowed"]
