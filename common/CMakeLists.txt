@@ -16,6 +16,8 @@ orcr_library(orcr_bus bus orcr_os orcr_protocol PkgConfig::zmq)
 orcr_library(orcr_db db orcr_base SQLite::SQLite3)
 orcr_library(orcr_service service orcr_bus orcr_config orcr_db PkgConfig::uv Threads::Threads)
 orcr_library(orcr_cli cli orcr_bus)
+orcr_library(orcr_api api orcr_protocol)
+include(api/messages.cmake)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/version.h
      CONTENT "#pragma once\nnamespace orcr { inline constexpr const char* kVersion = \"@PROJECT_VERSION@\"; }\n")

@@ -110,7 +110,7 @@ void Supervisor::status(const Reply<ServerReport>& reply) {
   const std::shared_ptr<ServerReport> report(new ServerReport{.version = kVersion,
                                                               .pid = getpid(),
                                                               .uptime_ms = awake_ms() - started_at_,
-                                                              .socket = home.root() / "orcr.sock",
+                                                              .socket = home.api_socket(),
                                                               .store = home.state(),
                                                               .warnings = warnings_},
                                              [this, reply](ServerReport* finished) {

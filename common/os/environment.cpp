@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/os/process.h"
+
 namespace orcr::os {
 namespace {
 
@@ -50,6 +52,21 @@ Environment current_environment() {
     }
   }
   return environment;
+}
+
+void add_tools_to_path(Environment& environment) {
+  const std::string tools = tool_path("orcr").parent_path();
+  std::string& path = environment.try_emplace("PATH", "/usr/local/bin:/usr/bin:/bin").first->second;
+  if (!contains(":" + path + ":", ":" + tools + ":")) path += ":" + tools;
+}
+
+std::string local_zone() {
+  std::error_code no_link;
+  const std::string named = variable("TZ").value_or(std::filesystem::read_symlink("/etc/localtime", no_link));
+  constexpr std::string_view kFolder = "zoneinfo/";
+  if (contains(named, kFolder)) return named.substr(named.find(kFolder) + kFolder.size());
+  if (!named.empty()) return named.substr(named.starts_with(':') ? 1 : 0);
+  return std::string(trim(read_file("/etc/timezone").value_or("UTC")));
 }
 
 Environment without_caller_marks(Environment environment) {

@@ -1,6 +1,7 @@
 #include "common/os/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,7 +11,7 @@ namespace orcr::os {
 namespace {
 
 // Open-file-description locks: unlike flock they can be tested without being taken.
-int set_lock(const Fd& file, int command, flock& lock) {
+int set_lock(const Fd& file, int command, struct flock& lock) {
   int result = 0;
   do {
     result = fcntl(file.get(), command, &lock);
@@ -20,9 +21,20 @@ int set_lock(const Fd& file, int command, flock& lock) {
 
 Result<Fd> open_locked(const Path& path, int flags) {
   Fd file = ORCR_TRY(open_file(path, flags | O_CREAT));
-  flock lock{.l_type = F_WRLCK};
+  struct flock lock{.l_type = F_WRLCK};
   if (set_lock(file, F_OFD_SETLKW, lock) < 0) return system_error("lock " + path.string());
   return file;
+}
+
+// On the folder, which stays where it is.
+Fd hold_rotation(const Path& path) {
+  Fd folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  flock(folder.get(), LOCK_EX);
+  return folder;
+}
+
+std::string aged(const Path& path, int age) {
+  return path.string() + (age == 0 ? "" : "." + std::to_string(age));
 }
 
 Status about_file(Status status, const Path& path) {
@@ -161,23 +173,32 @@ Status append_file(const Path& path, std::string_view bytes) {
 Status append_rotating(const Path& path, std::string_view bytes, int64_t max_bytes, int max_files) {
   const auto is_full = [&] { return size_of(path) > 0 && size_of(path) + std::ssize(bytes) > max_bytes; };
   if (is_full()) {
-    const Fd lock = ORCR_TRY(open_locked(path, O_WRONLY));
-    const auto numbered = [&](int age) {
-      return path.string() + (age == 0 ? "" : "." + std::to_string(age));
-    };
+    const Fd lock = hold_rotation(path);
     // Another writer may have rotated it while this one waited.
     for (int age = is_full() ? max_files : 0; age > 0; --age) {
-      std::ignore = rename(numbered(age - 1).c_str(), numbered(age).c_str());
+      std::ignore = rename(aged(path, age - 1).c_str(), aged(path, age).c_str());
     }
   }
   return append_file(path, bytes);
+}
+
+std::vector<Fd> open_rotated(const Path& path) {
+  const Fd lock = hold_rotation(path);
+  std::vector<Fd> files;
+  for (int age = 0;; ++age) {
+    if (auto file = open_file(aged(path, age), O_RDONLY)) {
+      files.push_back(std::move(*file));
+    } else if (age > 0) {
+      return files;
+    }
+  }
 }
 
 Result<Fd> wait_for_lock(const Path& path) { return open_locked(path, O_WRONLY); }
 
 Result<Fd> try_lock(const Path& path) {
   Fd file = ORCR_TRY(open_file(path, O_WRONLY | O_CREAT));
-  flock lock{.l_type = F_WRLCK};
+  struct flock lock{.l_type = F_WRLCK};
   if (set_lock(file, F_OFD_SETLK, lock) == 0) return file;
   if (errno == EAGAIN || errno == EACCES) return Fd();
   return system_error("lock " + path.string());
@@ -185,7 +206,7 @@ Result<Fd> try_lock(const Path& path) {
 
 bool is_locked(const Path& path) {
   const auto file = open_file(path, O_RDONLY);
-  flock lock{.l_type = F_RDLCK};
+  struct flock lock{.l_type = F_RDLCK};
   return file && set_lock(*file, F_OFD_GETLK, lock) == 0 && lock.l_type != F_UNLCK;
 }
 

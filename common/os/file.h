@@ -65,6 +65,8 @@ Status write_file(const Path& path, std::string_view bytes, Sync sync = Sync::no
 Status append_file(const Path& path, std::string_view bytes);
 // The same, first moving a full file to .1, that to .2, and so on up to `max_files`.
 Status append_rotating(const Path& path, std::string_view bytes, int64_t max_bytes, int max_files);
+// Such a file and its older selves, newest first.
+std::vector<Fd> open_rotated(const Path& path);
 
 // Locks last as long as the descriptor, and so end with the process.
 Result<Fd> wait_for_lock(const Path& path);

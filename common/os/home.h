@@ -16,6 +16,7 @@ class Home {
   [[nodiscard]] Path data() const { return root_ / "data"; }    // Agents' and loops' own folders.
   [[nodiscard]] Path state() const { return root_ / "state"; }  // Databases.
   [[nodiscard]] Path run() const { return root_ / "run"; }      // Sockets and locks.
+  [[nodiscard]] Path api_socket() const { return root_ / "orcr.sock"; }
   [[nodiscard]] Path bus_socket() const { return run() / "bus.sock"; }
   [[nodiscard]] Path server_lock() const { return run() / "server.lock"; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/protocol/method.h"
+#include "common/wire/node.h"
 
 namespace orcr {
 
@@ -13,6 +14,14 @@ struct JournalEntry {
   wire::Raw fields;
   ORCR_FIELDS(JournalEntry, seq, ts, kind, ref, fields);
 };
+
+// Its fields, with its `kind` and `ref_uuid` among them: the form in which users see an event.
+inline wire::Object flattened(const JournalEntry& entry) {
+  auto event = wire::unpack<wire::Object>(entry.fields.bytes).value_or(wire::Object());
+  event["kind"] = wire::pack(entry.kind);
+  event["ref_uuid"] = wire::pack(entry.ref);
+  return event;
+}
 
 struct JournalHead {
   int64_t head = 0;

@@ -103,6 +103,7 @@ int run_service(const ServiceSpec& spec, const std::function<Status(Service&)>& 
     const os::Fd only_instance = ORCR_TRY(os::wait_for_lock(home.run() / (spec.name + ".lock")));
     Service service(spec, std::move(home), std::move(config));
     const Watch stop = service.loop().on_signal(SIGTERM, [&] {
+      if (service.on_stop_) service.on_stop_();
       // Leaves the database in one file, and spares the next start the replay of its log.
       if (const auto& store = service.runtime_->store) {
         store->commit();

@@ -59,16 +59,20 @@ class Service {
         [handler](const R& request, const Reply<typename R::Response>& reply) { reply(handler(request)); });
   }
 
-  // handler(const R&, Reply<R::Response>) answers when it can. If the service restarts first, the request
-  // comes again with the same id. For a request that writes, an error answered at once undoes the handler's
-  // writes.
+  // handler(const R&, Reply<R::Response>) answers when it can, or returns an error as a Status. If the
+  // service restarts first, the request comes again with the same id. For a request that writes, an error
+  // answered at once undoes the handler's writes.
   template <Request R, class Handler>
   void on_later(Handler handler) {
     offer(R::kMethod, [handler](std::string_view body, const std::shared_ptr<OpenRequest>& open) {
       const Reply<typename R::Response> reply(open);
       auto request = wire::unpack<R>(body);
       if (!request) return reply(std::move(request.error()));
-      handler(*request, reply);
+      if constexpr (std::is_void_v<decltype(handler(*request, reply))>) {
+        handler(*request, reply);
+      } else if (const Status status = handler(*request, reply); !status) {
+        reply(status.error());
+      }
     });
   }
   void offer(const Method& method, RawHandler handler);
@@ -107,6 +111,9 @@ class Service {
   // For the supervisor: the broker's word that a service is ready or hung, and its heartbeats.
   void on_notice(std::function<void(std::string_view what, const std::string& service)> handler);
 
+  // Last words, when the service is told to stop. It may as well be killed without them.
+  void on_stop(Action action) { on_stop_ = std::move(action); }
+
   // Announces the methods, then runs until the loop is stopped.
   Status serve();
 
@@ -116,6 +123,7 @@ class Service {
   friend int run_service(const ServiceSpec& spec, const std::function<Status(Service&)>& wire);
   class Runtime;
   std::unique_ptr<Runtime> runtime_;
+  Action on_stop_;
 };
 
 // A service's whole `main`. If `wire` fails, the next caller is given its error and the service starts anew.

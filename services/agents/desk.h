@@ -34,7 +34,7 @@ inline bool is_settled(const Record& record) {
 template <Request R, class Handler>
 void offer_later(Desk desk, Handler handler) {
   desk.service.on_later<R>([=](const R& request, const Reply<typename R::Response>& reply) {
-    if (const Status status = handler(desk, request, reply); !status) reply(status.error());
+    return handler(desk, request, reply);
   });
 }
 

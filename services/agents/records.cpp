@@ -18,6 +18,7 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
                       outcome BLOB NOT NULL);
   CREATE INDEX sends_by_agent ON sends (uuid);
   CREATE TABLE leases (id TEXT PRIMARY KEY, uuid TEXT NOT NULL);
+  CREATE TABLE reservations (name TEXT PRIMARY KEY, record BLOB NOT NULL);
   CREATE TABLE left_folders (folder TEXT PRIMARY KEY);
 )"});
 

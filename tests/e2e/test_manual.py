@@ -37,7 +37,7 @@ def test_every_executable_has_a_page():
 def test_a_page_has_the_verbs_and_flags_of_its_tool(orcr, tool):
     page = (MANUAL / f"{tool}.1.md").read_text()
     verbs, flags = interface_of(orcr, tool)
-    headings = re.findall(r"[a-z-]+", " ".join(re.findall(r"^## (.*)", page, re.MULTILINE)))
+    headings = re.findall(r"[a-z-]+", " ".join(re.findall(r"^(?:## |`orcr )(.*)", page, re.MULTILINE)))
     assert set(verbs) - set(headings) == set()
     assert flags - flags_in(page) == set()
     defined = flags_in(" ".join(re.findall(r"^(`-.*)\n: ", page, re.MULTILINE)))

@@ -10,12 +10,11 @@ struct EventBatch {
   ORCR_FIELDS(EventBatch, events);
 };
 
-wire::Object flatten(const JournalEntry& entry) {
-  auto event = wire::unpack<wire::Object>(entry.fields.bytes).value_or(wire::Object());
+wire::Object with_place(const JournalEntry& entry) {
+  wire::Object event = flattened(entry);
   event["seq"] = wire::pack(entry.seq);
   event["ts"] = wire::pack(entry.ts);
-  event["kind"] = wire::pack(entry.kind);
-  event["ref_uuid"] = wire::pack(entry.ref);
+
   return event;
 }
 
@@ -29,7 +28,7 @@ Status print_events(cli::Tool& tool) {
     read.since = page.cursor;
     read.wait = follow;
     more = follow || page.cursor < page.head;
-    for (const JournalEntry& entry : page.entries) batch.events.push_back(flatten(entry));
+    for (const JournalEntry& entry : page.entries) batch.events.push_back(with_place(entry));
     const bool is_one_envelope = tool.json() && !follow;
     if (is_one_envelope ? more : batch.events.empty()) continue;
     tool.result(std::exchange(batch, {}), [&](const EventBatch& ready) {

@@ -1,60 +1,27 @@
 // orcr-oneshot: stays in a oneshot agent's pane, and runs its command once for each prompt.
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "common/os/process.h"
 #include "common/os/spool_writer.h"
+#include "common/os/streaming.h"
 
 namespace orcr {
 namespace {
 
-// One of the command's outputs: shown in the pane, and kept.
-struct Tee {
-  os::Pipe pipe;
-  std::string kept;
-
-  // False at the end of the stream, or if nothing is there yet.
-  bool copy() {
-    std::array<char, 16384> chunk{};
-    const ssize_t count = read(pipe.reader.get(), chunk.data(), chunk.size());
-    if (count == 0) pipe.reader = {};
-    if (count <= 0) return false;
-    const std::string_view bytes(chunk.data(), count);
-    std::ignore = os::write_all(STDOUT_FILENO, bytes);
-    if (kept.size() <= spool::kMaxTextBytes) kept += bytes;
-    return true;
-  }
-};
-
-// It ends when the command does, whatever that leaves in the background.
+// Its output is shown in the pane, and kept.
 Result<os::Output> run_turn(const Strings& argv, const Path& prompt_file) {
   const os::Fd prompt = ORCR_TRY(os::open_file(prompt_file, O_RDONLY));
-  std::array<Tee, 2> tees;
-  for (Tee& tee : tees) {
-    tee.pipe = ORCR_TRY(os::make_pipe());
-    fcntl(tee.pipe.reader.get(), F_SETFL, O_NONBLOCK);
-  }
-  const int pid = ORCR_TRY(os::spawn(
-      {.argv = argv,
-       .fds = {{0, prompt.get()}, {1, tees[0].pipe.writer.get()}, {2, tees[1].pipe.writer.get()}}}));
-  const os::Fd process = os::open_process(os::identify(pid).value_or(os::ProcessId{}));
-  for (bool running = static_cast<bool>(process); running;) {
-    std::array<pollfd, 3> ready{{{tees[0].pipe.reader.get(), POLLIN, 0},
-                                 {tees[1].pipe.reader.get(), POLLIN, 0},
-                                 {process.get(), POLLIN, 0}}};
-    poll(ready.data(), ready.size(), -1);
-    running = ready[2].revents == 0;
-    for (Tee& tee : tees) tee.copy();
-  }
-  for (Tee& tee : tees) {
-    for (int chunks = 0; chunks < 64 && tee.copy(); ++chunks) {  // At most what a pipe can hold.
-    }
-  }
-  return os::Output{os::reap(pid), std::move(tees[0].kept), std::move(tees[1].kept)};
+  os::Output output;
+  const auto keep = [&](int stream, std::string_view bytes) {
+    std::ignore = os::write_all(STDOUT_FILENO, bytes);
+    std::string& kept = stream == 1 ? output.out : output.err;
+    if (kept.size() <= spool::kMaxTextBytes) kept += bytes;
+  };
+  output.exit = ORCR_TRY(os::run_streaming({.argv = argv, .fds = {{0, prompt.get()}}}, keep));
+  return output;
 }
 
 bool take_interrupt(const sigset_t& interrupt) {

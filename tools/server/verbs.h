@@ -12,6 +12,8 @@ cli::Verb restart_verb();
 cli::Verb status_verb();
 cli::Verb logs_verb();
 cli::Verb prune_verb();
+cli::Verb enable_verb();
+cli::Verb disable_verb();
 
 // Returns once it has gone; false if it was not running.
 Result<bool> stop_server(cli::Tool& tool, const ServerStop& request);

@@ -6,6 +6,7 @@
 #include "common/protocol/agent_events.h"
 #include "common/protocol/agent_path.h"
 #include "services/agents/desk.h"
+#include "services/agents/reservations.h"
 
 namespace orcr::agents {
 namespace {
@@ -61,6 +62,7 @@ class Admission {
     for (int tries = 0; tries == 0 || (tries < 3 && holders.contains(agent_.path)); ++tries) {
       agent_.path = ORCR_TRY(agent_path::for_creation(selector_.scope(), request_.name, request_.path));
     }
+    in_loop_ = ORCR_TRY(check_reservation(desk_.records.store(), agent_.path, selector_.scope()));
     if (const auto holder = holders.find(agent_.path); holder != holders.end()) {
       const Agent& occupant = holder->second->agent;
       return state_conflict("path_in_use",
@@ -180,9 +182,9 @@ class Admission {
   [[nodiscard]] Environment environment() const {
     Environment env = os::without_caller_marks(request_.env ? *request_.env : os::current_environment());
     for (const auto& [name, value] : request_.extra_env) env[name] = value;
-    const std::string tools = os::tool_path("orcr").parent_path();
-    env.try_emplace("PATH", "/usr/local/bin:/usr/bin:/bin");
-    if (!contains(":" + env["PATH"] + ":", ":" + tools + ":")) env["PATH"] += ":" + tools;
+    os::add_tools_to_path(env);
+    if (in_loop_)
+      env["ORCR_LOOP_DATA_DIR"] = desk_.service.home().data() / agent_path::first_segment(agent_.path);
     env["ORCR_HOME"] = desk_.service.home().root();
     env["ORCR_ID"] = agent_.uuid;
     env["ORCR_PATH"] = agent_.path;
@@ -225,6 +227,7 @@ class Admission {
   RecordPtr record_ = std::make_shared<Record>();
   Agent& agent_ = record_->agent;
   os::JobLaunch job_;
+  bool in_loop_ = false;
 };
 
 void run(Desk desk, const AgentRun& request, const Reply<AgentQueued>& reply) {
@@ -274,6 +277,10 @@ Status check_prompt(const std::string& prompt) {
 }
 
 void offer_admission(Desk desk) {
+  desk.service.on<AgentReserve>([desk](const AgentReserve& reservation) {
+    keep_reservation(desk.records.store(), reservation);
+    return Done{};
+  });
   desk.service.on_later<AgentRun>(
       [desk](const auto& request, const auto& reply) { run(desk, request, reply); });
   desk.service.on_later<AgentAsk>(

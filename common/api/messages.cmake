@@ -1,0 +1,16 @@
+# Writes generated/messages.h, which lists every request and event that common/protocol declares.
+file(GLOB headers CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/protocol/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(includes "")
+set(messages "")
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX MATCHALL "struct [A-Za-z]+[^{;]*{\n  static constexpr (Method kMethod|std::string_view kKind)" found "${text}")
+  list(TRANSFORM found REPLACE "struct ([A-Za-z]+).*" "\\1")
+  list(APPEND messages ${found})
+  cmake_path(GET header FILENAME name)
+  string(APPEND includes "#include \"common/protocol/${name}\"\n")
+endforeach()
+list(JOIN messages ", " messages)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/messages.h
+     CONTENT "#pragma once\n@includes@namespace orcr { using AllMessages = std::tuple<@messages@>; }\n" @ONLY)

@@ -1,0 +1,1 @@
+orcr_service(gateway orcr_api orcr_git)

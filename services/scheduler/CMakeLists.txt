@@ -1,0 +1,1 @@
+orcr_service(scheduler cctz)

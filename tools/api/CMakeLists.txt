@@ -1,0 +1,1 @@
+orcr_tool(api orcr_api)

@@ -1,0 +1,1 @@
+orcr_helper(runlog libexec/orcr/orcr-runlog)

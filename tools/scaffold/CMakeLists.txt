@@ -1,0 +1,2 @@
+orcr_tool(scaffold)
+orcr_data(scaffold template/tsconfig.json template/workflow.ts)

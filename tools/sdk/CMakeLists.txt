@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS src/*.ts)
+file(GLOB recipes CONFIGURE_DEPENDS recipes/*.ts)
+orcr_data(sdk package.json)
+orcr_data(sdk/src ${sources})
+orcr_data(sdk/recipes ${recipes})

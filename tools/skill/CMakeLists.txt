@@ -1,0 +1,2 @@
+orcr_tool(skill)
+orcr_data(skill SKILL.md)
