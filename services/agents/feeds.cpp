@@ -9,8 +9,8 @@ namespace {
 
 void append_signals(Signals& signals, Signals more) { std::ranges::move(more, std::back_inserter(signals)); }
 
-std::vector<int> processes_of(const Record& record) {
-  if (record.stranger) return agents::processes_of(*record.stranger);
+std::vector<int> pids_of(const Record& record) {
+  if (record.stranger) return processes_of(*record.stranger);
   const auto job = os::Job(record.folder()).state();
   return job ? os::descendants_of(job->shim.pid) : std::vector<int>();
 }
@@ -111,7 +111,7 @@ std::optional<Pulse> Feeds::read_pulse() {
   };
   if (pulse_file_.empty()) {
     // The provider may run beneath a launcher, and a killed one may have left a file under the same pid.
-    for (const int pid : processes_of(record_)) {
+    for (const int pid : pids_of(record_)) {
       const std::string name = std::to_string(pid) + ".json";
       if (parse(name)["sessionId"].text() == record_.session.id) pulse_file_ = name;
     }
