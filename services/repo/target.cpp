@@ -147,16 +147,20 @@ Result<std::optional<std::string>> ensure_target(const Objects& objects, const S
   return std::optional(fmt::format("created {} from {}", site.branch, site.git.checked_out.value_or("HEAD")));
 }
 
-std::vector<WorkingTree> working_trees(const Objects& objects, const Project& project) {
+std::vector<WorkingTree> working_trees(const Objects& objects, const Project& project,
+                                       const std::optional<std::string>& ref) {
   std::vector<WorkingTree> trees;
   if (const auto main = git::find_checkout(project.root); main && main->git_dir == main->common_dir) {
-    trees.push_back({main->top, main->git_dir, branch_ref_in(main->git_dir)});
+    const std::string branch = branch_ref_in(main->git_dir);
+    if (ref.value_or(branch) == branch) trees.push_back({main->top, main->git_dir, branch});
   }
   std::error_code ignored;
   for (const Path& git_dir : fs::directory_iterator(objects.common_dir() / "worktrees", ignored)) {
+    const std::string branch = branch_ref_in(git_dir);
+    if (ref.value_or(branch) != branch) continue;
     const Path link = (git_dir / line_in(git_dir / "gitdir")).lexically_normal();
     if (link.filename() == ".git" && os::exists(link)) {
-      trees.push_back({link.parent_path(), git_dir, branch_ref_in(git_dir)});
+      trees.push_back({link.parent_path(), git_dir, branch});
     }
   }
   return trees;

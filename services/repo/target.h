@@ -18,7 +18,9 @@ struct WorkingTree {
   Path git_dir;
   std::string branch_ref;  // "" if detached.
 };
-std::vector<WorkingTree> working_trees(const Objects& objects, const Project& project);
+// All of them, or those that have this branch checked out.
+std::vector<WorkingTree> working_trees(const Objects& objects, const Project& project,
+                                       const std::optional<std::string>& ref = {});
 
 // What stands between the target and a landing.
 class Obstacles {

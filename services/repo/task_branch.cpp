@@ -30,8 +30,8 @@ Result<std::optional<BranchReplaced>> replace_stale(const Objects& objects, cons
   const auto saved = ORCR_TRY(rescue(objects, site.task, *stale, holders));
   std::string message = "replaced a stale branch " + short_ref(ref);
   if (saved) message += ", saved as " + *saved;
-  for (const WorkingTree& tree : working_trees(objects, site.project)) {
-    if (tree.branch_ref != ref || tree.git_dir == worktree.git_dir()) continue;
+  for (const WorkingTree& tree : working_trees(objects, site.project, ref)) {
+    if (tree.git_dir == worktree.git_dir()) continue;
     ORCR_CHECK(set_head(tree.git_dir, *stale));
     is_own = false;
     message += fmt::format("; {} keeps its files, detached", tree.top.string());
@@ -92,10 +92,6 @@ Result<Strings> refresh(const Objects& objects, const RepoPrepare& request, cons
     ORCR_CHECK(commit_leftovers(worktree, site, saving_message(site), Hooks::skip));
   }
   return merge_target(objects, site, worktree, tip);
-}
-
-bool is_checked_out(const Objects& objects, const Project& project, const std::string& ref) {
-  return std::ranges::count(working_trees(objects, project), ref, &WorkingTree::branch_ref) > 0;
 }
 
 // Its link to the repository is broken after either has been moved.
@@ -197,7 +193,7 @@ Result<Released> save(const RepoRelease& request, const std::optional<Worktree>&
     }
   }
   const auto work = objects.resolve(work_ref);
-  if (!request.keep_branch && on_branch == work && !is_checked_out(objects, site.project, branch)) {
+  if (!request.keep_branch && on_branch == work && working_trees(objects, site.project, branch).empty()) {
     ORCR_CHECK(objects.drop_ref(branch));
   }
   if (request.landed_head) {

@@ -60,12 +60,12 @@ def figure_chain():
 
 
 def figure_throughput():
-    for count, review in (200, False), (1000, False), (200, True):
+    for count, review in (200, False), (200, True), (1000, False):
+        bound = 2000 / scripts_ms(review)
         with project(independent(count), reviewer=review) as (orcr, _):
             rate = count * 1000 / swarm_ms(orcr, 20, count)
-            memory = memory_mb(server_pids(orcr))
-        report(f"{count} instant tasks on 20 workers, {'with' if review else 'no'} review", rate, "/s", at_least=40,
-               beside=f"bound {2000 / scripts_ms(review):.0f}/s on two cores; server then {memory:.0f} MB PSS")
+            report(f"{count} instant tasks on 20 workers, {'with' if review else 'no'} review", rate, "/s", at_least=40,
+                   beside=f"bound {bound:.0f}/s on two cores; server then {memory_mb(server_pids(orcr)):.0f} MB PSS")
 
 
 def figure_overlap():

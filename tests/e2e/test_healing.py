@@ -72,7 +72,8 @@ def test_a_red_base_charges_nothing_and_pauses_until_the_tip_moves(shop):
     shop.orcr.run("start")
     shop.orcr.await_event("work.stage", since=shop.orcr.await_event("work.ended")["seq"], stage="base_red")
     shop.add("t-2")
-    assert (shop.status()["state"], shop.status()["reason"], shop.status()["queue"]["ready"]) == ("paused", "base_red", 1)
+    status = shop.status()
+    assert (status["state"], status["reason"], status["queue"]["ready"]) == ("paused", "base_red", 1)
     shop.orcr.shell("git rm -q bad && git commit -qm Mend")
     for task in "t-1", "t-2":
         shop.await_end(task)

@@ -150,10 +150,10 @@ def test_a_sha256_repository_is_refused_by_name(orcr, tasks):
 
 def test_changes_to_separate_files_and_to_one_file_land_as_git_would_merge_them(shop):
     shop.repo.commit("Tree", {"a/b/one": "1\n", "a/b.c": "", "a/gone": "bye\n", "long": "x\n" * 9, "z/old": "old\n"})
-    edits = {"p": "mkdir -p a/b/c n/e/w; echo p | tee a/b/c/p a/b/one a/b-c n/e/w/p; chmod +x a/b.c; sed -i 1s/x/p/ long",
+    edits = {"p": "mkdir -p a/b/c n/e/w; echo p | tee a/b/c/p a/b/one a/b-c n/e/w/p; sed -i 1s/x/p/ long",
              "q": "mkdir -p a/b/c a/d n/e; echo q | tee a/b/c/q a/d/q a/bq n/e/q n/q z/q q; ln -s long link",
              "r": "rm a/gone; git mv z/old z/new; sed -i 9s/x/r/ long",
-             "s": "mkdir -p a/b/c/d a/e y; echo s | tee a/b/c/d/s a/e/s a/s y/s"}
+             "s": "mkdir -p a/b/c/d a/e y; echo s | tee a/b/c/d/s a/e/s a/s y/s; chmod +x a/b.c"}
     shop.orcr.shell("git clone -q . ../expected && cd ../expected && " + " && ".join(
         f"({edit})" for edit in edits.values()) + " && git add -A")
     wait, release = together(shop, *edits)

@@ -61,7 +61,8 @@ def test_a_provider_cap_of_one_is_no_deadlock(shop):
 def test_held_changes_and_questions_hold_up_nothing_else(shop):
     shop.configure(protected=["held-*"], worker={"agent": "chat"})
     askers = [f"ask-{number}" for number in range(5)]
-    shop.add(*askers, priority=0, worker=f"((TURN > 1)) && {WRITE} || {{ echo Why | orcr-hook blocked question; false; }}")
+    ask = "echo Why | orcr-hook blocked question; false"
+    shop.add(*askers, priority=0, worker=f"if ((TURN > 1)); then {WRITE}; else {ask}; fi")
     shop.add(*(f"held-{number}" for number in range(20)), priority=1)
     shop.add("plain")
     summary = shop.swarm("--workers", "2", check=4)

@@ -34,7 +34,7 @@ def median_process_ms(orcr, argv, runs=100):
 
 def server_pids(orcr):
     report = orcr.json("server", "status")
-    return [report["pid"], *(service["pid"] for service in report["services"])]
+    return [report["pid"], *(service["pid"] for service in report["services"] if service["pid"])]
 
 
 def cpu_ms(pids):

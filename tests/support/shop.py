@@ -88,7 +88,8 @@ class Shop:
         return self.repo.git("show", f"{ref}:{name}")
 
     def files(self, ref="main"):
-        return set(self.repo.git("ls-tree", "-r", "--name-only", ref).splitlines()) - {"README.md", "orcr.json", ".gitignore"}
+        names = self.repo.git("ls-tree", "-r", "--name-only", ref).splitlines()
+        return set(names) - {"README.md", "orcr.json", ".gitignore"}
 
     def refs(self):
         return self.repo.git("for-each-ref", "--format=%(refname)").split()
