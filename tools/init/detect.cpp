@@ -43,16 +43,29 @@ class Survey {
     }
   }
 
+  static Strings cargo_gate(const std::string& crates) {
+    const auto is_installed = [](const char* program) {
+      return os::find_program(program, os::variable("PATH").value_or("")).has_value();
+    };
+    Strings gate = {is_installed("cargo-nextest") ? "cargo nextest run " + crates + " --no-tests=pass"
+                                                  : "cargo test " + crates};
+    if (is_installed("cargo-clippy"))
+      gate.push_back("cargo clippy " + crates + " --all-targets -- -D warnings");
+    return gate;
+  }
+
   void cargo() {
     add({.kinds = {"Cargo"},
-         .gate = {"cargo test --workspace"},
+         .gate = cargo_gate("--workspace"),
          .setup = {"cargo fetch"},
          .cache = {"target"},
          .protected_ = {"clippy.toml", ".clippy.toml", "rustfmt.toml", ".rustfmt.toml", "deny.toml",
                         ".cargo/config*", ".config/nextest.toml"}});
-    if (os::find_program("cargo-clippy", os::variable("PATH").value_or(""))) {
-      found_.gate.emplace_back("cargo clippy --workspace --all-targets -- -D warnings");
-    }
+    if (!contains(text_of("Cargo.toml"), "[workspace]")) return;
+    found_.area_gate = cargo_gate("-p \"$ORCR_AREA\"");
+    found_.allow_tools = {"Read(./**)", "Edit(./**)"};
+    for (const char* verb : {"build", "check", "clippy", "fmt", "nextest", "test"})
+      found_.allow_tools.push_back("Bash(cargo " + std::string(verb) + ":*)");
   }
 
   void go() {
@@ -135,6 +148,7 @@ class Survey {
       if (!has(script)) continue;
       found_.gate = {
           fmt::format("{}{}", access((root_ / script).c_str(), X_OK) == 0 ? "./" : "bash ", script)};
+      found_.area_gate.clear();
       return add({.kinds = {script}, .protected_ = {script}});
     }
   }
@@ -155,10 +169,19 @@ std::string json_list(const Strings& items) {
 Proposal propose(const Path& root) { return Survey(root).take(); }
 
 std::string render(const Proposal& proposal) {
-  return fmt::format(
-      "{{\n  \"gate\": {},\n  \"setup\": {},\n  \"copy\": {},\n  \"cache\": {},\n  \"protected\": {}\n}}\n",
-      json_list(proposal.gate), json_list(proposal.setup), json_list(proposal.copy),
-      json_list(proposal.cache), json_list(proposal.protected_));
+  Strings keys;
+  const auto add = [&](const char* key, const Strings& list) {
+    keys.push_back(fmt::format("\"{}\": {}", key, json_list(list)));
+  };
+  add("gate", proposal.gate);
+  if (!proposal.area_gate.empty()) add("area_gate", proposal.area_gate);
+  add("setup", proposal.setup);
+  add("copy", proposal.copy);
+  add("cache", proposal.cache);
+  add("protected", proposal.protected_);
+  if (!proposal.allow_tools.empty())
+    keys.push_back(fmt::format(R"("worker": {{"allow_tools": {}}})", json_list(proposal.allow_tools)));
+  return "{\n  " + join(keys, ",\n  ") + "\n}\n";
 }
 
 }  // namespace orcr::init_tool

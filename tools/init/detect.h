@@ -9,11 +9,13 @@ namespace orcr::init_tool {
 struct Proposal {
   Strings kinds;
   Strings gate;
+  Strings area_gate;
   Strings setup;
   Strings copy;
   Strings cache;
   Strings protected_;
-  ORCR_FIELDS(Proposal, kinds, gate, setup, copy, cache, protected_);
+  Strings allow_tools;
+  ORCR_FIELDS(Proposal, kinds, gate, area_gate, setup, copy, cache, protected_, allow_tools);
 };
 
 Proposal propose(const Path& root);

@@ -20,6 +20,7 @@ constexpr auto kCommands = std::to_array<KnownCommand>({
     {"init", "Write orcr.json for this repository"},
     {"work", "Take one task to a landed commit"},
     {"swarm", "Work the backlog with several agents"},
+    {"plan", "Turn handoffs, a plan and issues into tasks"},
     {"memory", "Keep what a project's agents have learned"},
     {"loop", "Run commands on a schedule"},
     {"scaffold", "Start a TypeScript project that uses the SDK"},

@@ -19,10 +19,13 @@ class Pi final : public Provider {
           "unsupported_permissions",
           "pi cannot hold a tool to a folder or a list of commands; use read-only or workspace");
     }
+    Strings tools = plan.request.allow_tools;
+    std::erase_if(tools,
+                  [](const std::string& tool) { return contains(tool, "("); });  // Claude Code's rules.
     if (plan.agent.permissions == Permissions::read_only) {
       add_arguments(argv, {"--tools", "read,grep,find,ls"});
-    } else if (!plan.request.allow_tools.empty()) {
-      add_arguments(argv, {"--tools", join(plan.request.allow_tools, ",")});
+    } else if (!tools.empty()) {
+      add_arguments(argv, {"--tools", join(tools, ",")});
     }
     if (!plan.session.id.empty()) add_arguments(argv, {"--session", plan.session.id});
     if (plan.agent.model) add_arguments(argv, {"--model", *plan.agent.model});
