@@ -65,7 +65,8 @@ class Herdr:
     def start(self):
         argv = [*self.orcr.prefix, self.program, "--session", self.session, "server"]
         self.orcr.children.append(subprocess.Popen(argv, env=self.orcr.env, cwd=self.orcr.cwd, start_new_session=True,
-                                                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL))
+                                                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                                                   stderr=subprocess.DEVNULL))
         eventually(lambda: listener_at(self.socket))
         return self
 
