@@ -24,32 +24,37 @@ int main() {
       loop.offload([request] { return diff(request); }, reply);
     });
     service.on_later<RepoPrepare>([&](const RepoPrepare& request, const Reply<Workspace>& reply) {
-      lanes.run(lane_of(request.site), reply, [&, request](auto done) { workspaces.prepare(request, done); });
+      lanes.run(lane_of(request.site), reply,
+                [&, request](const auto& done) { workspaces.prepare(request, done); });
     });
     service.on_later<RepoCollect>([&](const RepoCollect& request, const Reply<Change>& reply) {
-      lanes.run(lane_of(request.site), reply, [&, request](auto done) { workspaces.collect(request, done); });
+      lanes.run(lane_of(request.site), reply,
+                [&, request](const auto& done) { workspaces.collect(request, done); });
     });
     service.on_later<RepoCheck>([&](const RepoCheck& request, const Reply<CheckResult>& reply) {
       // The user's checkout is shared by all tasks.
       const bool shared = request.place == CheckPlace::checkout;
       lanes.run(shared ? request.site.project.id : lane_of(request.site), reply,
-                [&, request, shared, id = reply.id()](auto done) {
+                [&, request, shared, id = reply.id()](const auto& done) {
                   checks.start(id, request, shared ? Checks::Rank::chore : Checks::Rank::task, done);
                 });
     });
     service.on_later<RepoLand>([&](const RepoLand& request, const Reply<Landing>& reply) {
-      lanes.run(lane_of(request.site), reply, [&, request](auto done) { landings.land(request, done); });
+      lanes.run(lane_of(request.site), reply,
+                [&, request](const auto& done) { landings.land(request, done); });
     });
     service.on_later<RepoAwait>(
         [&](const RepoAwait& request, const Reply<Done>& reply) { keep_vigil(loop, request, reply); });
     service.on_later<RepoRelease>([&](const RepoRelease& request, const Reply<Released>& reply) {
       checks.cancel_for(request.site);
       landings.withdraw(request.site);
-      lanes.run(lane_of(request.site), reply, [&, request](auto done) { workspaces.release(request, done); });
+      lanes.run(lane_of(request.site), reply,
+                [&, request](const auto& done) { workspaces.release(request, done); });
     });
     service.on_later<RepoBranchOut>([&](const RepoBranchOut& request, const Reply<OwnWorktree>& reply) {
-      lanes.run(reply.id(), reply,
-                [&, request, id = reply.id()](auto done) { workspaces.branch_out(request, id, done); });
+      lanes.run(reply.id(), reply, [&, request, id = reply.id()](const auto& done) {
+        workspaces.branch_out(request, id, done);
+      });
     });
     service.on_later<RepoCleanup>([&](const RepoCleanup& request, const Reply<Removals>& reply) {
       workspaces.clean_up(request, reply);
