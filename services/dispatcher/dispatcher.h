@@ -52,6 +52,7 @@ class Dispatcher {
   [[nodiscard]] bool advances(const Work& work) const;
   [[nodiscard]] bool is_spent(const Run& run, int room) const;
   void finish(Run& run);
+  bool withdraw_stranded(Run& run);
   void sum_up(Run& run, const std::vector<Task>& left);
 
   // manager.cpp

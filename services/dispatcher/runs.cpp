@@ -158,6 +158,24 @@ void Dispatcher::finish(Run& run) {
                               : service_.ask(TaskShow{run.project(), ids}, listed);
 }
 
+// A work that only this run could take further is put back, with what it has done saved.
+bool Dispatcher::withdraw_stranded(Run& run) {
+  bool withdrawing = false;
+  for (const Work* work : roster_.works_of(run)) {
+    if (work->is_in({Stage::held, Stage::asked, Stage::obstructed})) continue;
+    if (work->stage == Stage::areas && work->after_areas != Stage::claim) continue;
+    if (work->needs_person())
+      run.summary.needs.emplace_back(need_of(*work)).command = "orcr work " + shell_quote(work->task.id);
+    feed(work->key(), input::Stop{{Outcome::interrupted, "its work is saved, and it is open again"}});
+    withdrawing = true;
+  }
+  if (withdrawing) {
+    run.state = RunState::stopping;
+    roster_.save(run);
+  }
+  return withdrawing;
+}
+
 void Dispatcher::sum_up(Run& run, const std::vector<Task>& left) {
   // What is left may wait for a task or an area that another run is working on.
   const auto others_advance = [&](const Work* work) { return advances(*work); };
@@ -167,22 +185,9 @@ void Dispatcher::sum_up(Run& run, const std::vector<Task>& left) {
     return;
   }
 
-  // A work that only this run could take further is put back, with what it has done saved.
-  RunSummary& summary = run.summary;
-  bool withdrawing = false;
-  for (const Work* work : roster_.works_of(run)) {
-    if (work->is_in({Stage::held, Stage::asked, Stage::obstructed})) continue;
-    if (work->stage == Stage::areas && work->after_areas != Stage::claim) continue;
-    if (work->needs_person())
-      summary.needs.emplace_back(need_of(*work)).command = "orcr work " + shell_quote(work->task.id);
-    feed(work->key(), input::Stop{{Outcome::interrupted, "its work is saved, and it is open again"}});
-    withdrawing = true;
-  }
-  if (withdrawing) {
-    run.state = RunState::stopping;
-    return roster_.save(run);
-  }
+  if (withdraw_stranded(run)) return;
 
+  RunSummary& summary = run.summary;
   for (const Work* work : roster_.works_of(run)) {
     if (work->needs_person()) summary.needs.push_back(need_of(*work));
     if (run.task) summary.outcome = Outcome::held;

@@ -54,7 +54,9 @@ struct Subject {
   std::string key;  // Equal keys must give equal verdicts.
 };
 
-static Result<Subject> subject_of(const RepoCheck& request) {
+namespace {
+
+Result<Subject> subject_of(const RepoCheck& request) {
   const Site& site = request.site;
   const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
   Subject subject;
@@ -69,6 +71,8 @@ static Result<Subject> subject_of(const RepoCheck& request) {
                  .bytes);
   return subject;
 }
+
+}  // namespace
 
 struct Checks::Run {
   enum class Phase : uint8_t { arriving, queued, running };

@@ -108,6 +108,12 @@ bool is_folder(const git_tree_entry* entry) {
   return entry != nullptr && git_tree_entry_type(entry) == GIT_OBJECT_TREE;
 }
 
+// A tree that has run out sorts last.
+int order_of(const git_tree_entry* one, const git_tree_entry* other) {
+  if (one == nullptr) return 1;
+  return other == nullptr ? -1 : git_tree_entry_cmp(one, other);
+}
+
 // Unlike libgit2's own diff, this never enters a folder that is the same on both sides.
 Status compare_trees(git_repository* repository, const git_tree* old_tree, const git_tree* new_tree,
                      const std::string& prefix, std::vector<ChangedFile>& changes) {
@@ -120,7 +126,7 @@ Status compare_trees(git_repository* repository, const git_tree* old_tree, const
     const git_tree_entry* before = entry(old_tree, old_index);
     const git_tree_entry* after = entry(new_tree, new_index);
     if (before == nullptr && after == nullptr) return {};
-    const int order = before == nullptr ? 1 : after == nullptr ? -1 : git_tree_entry_cmp(before, after);
+    const int order = order_of(before, after);
     if (order <= 0) ++old_index;
     if (order >= 0) ++new_index;
     if (order > 0) before = nullptr;

@@ -95,8 +95,8 @@ class World {
               1);
   }
 
-  void feed(const std::string id,
-            const Input& input) {  // NOLINT(performance-unnecessary-value-param): the work may go.
+  void feed(const std::string& task, const Input& input) {
+    const std::string id(task.begin(), task.end());  // The work that holds it may go.
     if (!works_.contains(id)) return;
     Work& work = works_[id];
     const int64_t before = work.step;
