@@ -8,9 +8,10 @@ foreach(page IN LISTS pages)
   string(TOUPPER ${title} title)
   set(output ${PROJECT_BINARY_DIR}/share/man/man${section}/${file})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man${section})
-  add_custom_command(OUTPUT ${output} DEPENDS ${page} VERBATIM
+  add_custom_command(OUTPUT ${output} DEPENDS ${page} tidy.sed VERBATIM
     COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-metadata --parse-no-super -M title=${title}
-            -M section=${section} -M date=2027-01-04 -M "source=orcr ${PROJECT_VERSION}" -o ${output} ${page})
+            -M section=${section} -M date=2027-01-04 -M "source=orcr ${PROJECT_VERSION}" ${page}
+            | sed -z -f ${CMAKE_CURRENT_SOURCE_DIR}/tidy.sed > ${output})
   list(APPEND outputs ${output})
   install(FILES ${output} DESTINATION share/man/man${section})
 endforeach()

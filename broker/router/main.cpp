@@ -65,9 +65,7 @@ int run(const Strings& services) {
     const auto home = Home::open();
     _exit(home && bus::start_server(*home) ? 0 : 1);
   }
-  if (signal == SIGTERM)
-    router.fail_all(
-        environment_error("server_unreachable", "the server was stopped; run the command again to start it"));
+  if (signal == SIGTERM) router.fail_all(bus::stopped_error());
   socket.drain_and_close();
   return 0;
 }

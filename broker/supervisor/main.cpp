@@ -16,6 +16,7 @@ Status supervise(os::Fd& startup_report) {
     ORCR_CHECK(os::make_directories(folder));
   const os::Fd lock = ORCR_TRY(os::try_lock(home.server_lock()));
   if (!lock) return {};
+  os::remove_tree(bus::stop_mark(home));
   CheckedConfig checked = ORCR_TRY(read_config(home));
   ORCR_CHECK(publish_config(home, checked.config));
   os::Fd listener = ORCR_TRY(os::listen_at(home.bus_socket()));

@@ -163,6 +163,7 @@ void Supervisor::restart(const ServerRestart& request, const Reply<ServerState>&
 void Supervisor::stop(bool restarting) {
   if (std::exchange(stopping_, true)) return;
   log::info("stopping");
+  if (!restarting) std::ignore = os::write_file(bus::stop_mark(service_.home()), "");
   const auto is_gone = [](const Child& child) { return !child.status().pid; };
   std::for_each(std::next(children_.begin()), children_.end(), [](Child& child) { child.stop(SIGTERM); });
   when([=, this] { return std::all_of(std::next(children_.begin()), children_.end(), is_gone); },

@@ -53,7 +53,8 @@ Error Client::abandon(const Frame& request, Error why) {
 Result<wire::Raw> Client::call(const Method& method, const wire::Raw& body, std::string_view service) {
   Frame request =
       ORCR_TRY(request_frame({.method = std::string(method.name), .service = std::string(service)}, body));
-  if (!socket_) {
+  const bool is_first_call = !socket_;
+  if (is_first_call) {
     ORCR_CHECK(ensure_server());
     socket_ = std::make_unique<Socket>(home_.bus_socket());
   }
@@ -72,6 +73,7 @@ Result<wire::Raw> Client::call(const Method& method, const wire::Raw& body, std:
       return wire::Raw{std::move(received->frame->body)};
     }
     while (const auto broken = socket_->next_break()) {
+      if (!is_first_call && os::exists(stop_mark(home_))) return stopped_error();
       ORCR_CHECK(ensure_server());
       if (broken->kind == Break::Kind::disconnected) socket_->send(request);
     }

@@ -8,6 +8,10 @@ namespace orcr::bus {
 
 bool server_is_running(const Home& home) { return os::is_locked(home.server_lock()); }
 
+Error stopped_error() {
+  return environment_error("server_unreachable", "the server was stopped; run the command again to start it");
+}
+
 Environment server_environment(const Home& home) {
   Environment environment = os::without_caller_marks(os::current_environment());
   environment["ORCR_HOME"] = home.root();

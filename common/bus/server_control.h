@@ -14,6 +14,10 @@ inline constexpr int kListenerFd = 3;
 
 bool server_is_running(const Home& home);
 
+// There from a deliberate stop until the next start, so that a command in mid-work does not undo the stop.
+inline Path stop_mark(const Home& home) { return home.run() / "stopped"; }
+Error stopped_error();
+
 // What the server runs with: ours, less whatever ties us to a terminal, an agent or a repository.
 Environment server_environment(const Home& home);
 

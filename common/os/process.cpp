@@ -32,7 +32,7 @@ std::optional<Path> find_program(const std::string& name, std::string_view searc
   const auto folders = contains(name, "/") ? std::vector<std::string_view>{""} : split(search_path, ':');
   for (const std::string_view folder : folders) {
     std::error_code error;
-    const Path file = std::filesystem::absolute(cwd / folder / name, error);
+    Path file = std::filesystem::absolute(cwd / folder / name, error);
     if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, error)) return file;
   }
   return std::nullopt;

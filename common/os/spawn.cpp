@@ -66,7 +66,8 @@ Result<int> fork_and_exec(Launchpad& pad) {
   sigset_t before{};
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int pid = vfork();  // NOLINT(*-vfork)
+  const int pid =
+      vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot do what become_child does.
   if (pid == 0) become_child(pad);
   const int failure = pid < 0 ? errno : pad.failure;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);

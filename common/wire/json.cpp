@@ -39,7 +39,7 @@ class JsonWriter : public msgpack::null_visitor {
   }
 
  private:
-  bool put(auto text) {
+  bool put(const auto& text) {
     out += text;
     return true;
   }

@@ -19,7 +19,7 @@ using Packer = msgpack::packer<StringSink>;
 
 inline void pack_text(Packer& packer, std::string_view text) {
   const auto size = static_cast<uint32_t>(text.size());
-  packer.pack_str(size).pack_str_body(text.data(), size);
+  packer.pack_str(size).pack_str_body(std::to_address(text.begin()), size);
 }
 
 }  // namespace orcr::wire

@@ -22,14 +22,18 @@ def figure_fan_out():
         orcr.run("server", "start")
         pipeline = ("seq 500 | xargs -P4 -I{} orcr-agent run --path 'f/a{}' --gc immediate -p hello"
                     " | orcr-agent wait - | grep -c completed | grep -x 500")
-        report("500 oneshot agents run and awaited, by xargs", time_ms(lambda: orcr.shell(pipeline)) / 1000, "s", at_most=5)
+        report(
+            "500 oneshot agents run and awaited, by xargs", time_ms(lambda: orcr.shell(pipeline)) / 1000, "s", at_most=5
+        )
         with Bus(orcr) as bus:
             def over_the_bus():
                 for _ in range(500):
                     bus.send("agent.run", path="g/a{rand}", gc="immediate", prompt="hello", cwd=str(orcr.cwd))
                 assert bus.call("agent.wait", targets=[bus.receive()["agent"]["uuid"] for _ in range(500)])["all_ok"]
 
-            report("500 oneshot agents run and awaited, over one connection", time_ms(over_the_bus) / 1000, "s", at_most=5)
+            report(
+                "500 oneshot agents run and awaited, over one connection", time_ms(over_the_bus) / 1000, "s", at_most=5
+            )
 
 
 def figure_idle_fleet():
@@ -47,7 +51,12 @@ def figure_idle_fleet():
             time.sleep(3)
             before = cpu_ms(pids)
             time.sleep(20)
-            report("200 working agents and 1,000 waiters: the services", (cpu_ms(pids) - before) / 200, "% core", at_most=0.1)
+            report(
+                "200 working agents and 1,000 waiters: the services",
+                (cpu_ms(pids) - before) / 200,
+                "% core",
+                at_most=0.1,
+            )
 
 
 def add_ended_agents(orcr, count):
@@ -58,8 +67,17 @@ def add_ended_agents(orcr, count):
         agent = record["agent"]
         for number in range(count):
             agent.update(uuid=f"0190{number:04x}"[:8] + f"-0000-7000-8000-{number:012x}", path=f"old/a{number}")
-            db.execute("INSERT INTO agents VALUES (NULL, ?, ?, ?, ?, ?, 1, ?)", (
-                agent["uuid"], agent["path"], f"r{number}", agent["created_at"], agent["ended_at"], msgpack.packb(record)))
+            db.execute(
+                "INSERT INTO agents VALUES (NULL, ?, ?, ?, ?, ?, 1, ?)",
+                (
+                    agent["uuid"],
+                    agent["path"],
+                    f"r{number}",
+                    agent["created_at"],
+                    agent["ended_at"],
+                    msgpack.packb(record),
+                ),
+            )
 
 
 def figure_long_history():

@@ -33,7 +33,9 @@ def figure_requests():
             for key, _ in selector.select():
                 answered += key.fileobj.recv(4096).count(b'"ok":true')
                 key.fileobj.sendall(LIST)
-        report("socket requests over 50 connections", answered / (time.perf_counter() - start), "a second", at_least=5000)
+        report(
+            "socket requests over 50 connections", answered / (time.perf_counter() - start), "a second", at_least=5000
+        )
 
 
 def figure_event():
@@ -47,7 +49,12 @@ def figure_event():
         for method in ["loop.pause", "loop.resume"] * 100:
             times.append(time_ms(lambda: (bus.send(method, names=["n"]), subscriber.readline())))
             bus.receive()
-        report("from a request, through its commit, to its event at a subscriber", statistics.median(times), "ms", at_most=5)
+        report(
+            "from a request, through its commit, to its event at a subscriber",
+            statistics.median(times),
+            "ms",
+            at_most=5,
+        )
 
 
 def figure_loops():
@@ -61,7 +68,12 @@ def figure_loops():
                             command=["bash", "-c", f"echo $EPOCHREALTIME >{told}; exec sleep 600"])["loop"]
             lateness.append(float(told.get()) * 1000 - loop["next_fire_at"])
             stops.append(time_ms(lambda: json.loads(orcr.out("--json", "loop", "run", "stop", loop["name"]))))
-        report("from a loop's time to its command running, among 1,000 loops", statistics.median(lateness), "ms", at_most=20)
+        report(
+            "from a loop's time to its command running, among 1,000 loops",
+            statistics.median(lateness),
+            "ms",
+            at_most=20,
+        )
         report("loop run stop, of a run that obeys TERM", statistics.median(stops), "ms", at_most=100)
         scheduler = [orcr.pid_of("scheduler")]
         before = cpu_ms(scheduler)

@@ -59,7 +59,13 @@ def figure_ask():
         orcr.configure(providers={"cat": {"kind": "oneshot", "command": ["cat"]}})
         median = median_process_ms(orcr, [AGENT, "ask", "--path", "a_{rand}", "-a", "cat", "-p", "hello"])
         floor = median_process_ms(orcr, bare_client(orcr))
-        report("agent ask of an instant oneshot provider", median, "ms", at_most=40, beside=f"a bare client: {floor:.2f} ms")
+        report(
+            "agent ask of an instant oneshot provider",
+            median,
+            "ms",
+            at_most=40,
+            beside=f"a bare client: {floor:.2f} ms",
+        )
 
 
 def figure_recovery():

@@ -19,10 +19,16 @@ def figure_many_issues():
         for crate in crates:
             repo.write({f"crates/{crate}/Cargo.toml": f"[package]\nname = '{crate}'\nversion = '0.1.0'\n",
                         f"crates/{crate}/src/lib.rs": ""})
-        issues = [{"number": number, "title": f"Fault {number}", "assignees": [],
-                   "body": "It fails when the input is long. " * 30 + (f"Depends on #{number // 2}" if number % 3 else ""),
-                   "labels": [{"name": f"crate:{crates[number % 200]}"}] if number % 10 else []}
-                  for number in range(1, 5001)]
+        issues = [
+            {
+                "number": number,
+                "title": f"Fault {number}",
+                "assignees": [],
+                "body": "It fails when the input is long. " * 30 + (f"Depends on #{number // 2}" if number % 3 else ""),
+                "labels": [{"name": f"crate:{crates[number % 200]}"}] if number % 10 else [],
+            }
+            for number in range(1, 5001)
+        ]
         repo.write({".ctx/git/issues/open.json": json.dumps(issues)})
         for options in [[], ["--dry-run"]]:
             report(f"plan {' '.join(options)} of 5,000 issues over 200 crates",

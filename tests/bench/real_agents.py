@@ -44,7 +44,9 @@ def figure_turns():
             for _ in range(30):
                 ends.append(turn_end_ms(orcr, real))
                 whole.append(time_ms(lambda: orcr.shell("orcr-agent send a hello && orcr-agent wait a")))
-            report(f"{provider}: from the model's last byte to wait returning", statistics.median(ends), "ms", at_most=80)
+            report(
+                f"{provider}: from the model's last byte to wait returning", statistics.median(ends), "ms", at_most=80
+            )
             report(f"{provider}: send, then wait, with an instant model", statistics.median(whole), "ms", at_most=200)
 
 

@@ -17,6 +17,7 @@ int main(int /*argc*/, char** argv) {
   std::latch connected(connections + 1);
   std::atomic<int64_t> acknowledged = 0;
   std::vector<std::jthread> writers;
+  writers.reserve(connections);
   for (int64_t started = 0; started < connections; ++started) {
     writers.emplace_back([&] {
       bus::Client client(home);

@@ -22,7 +22,9 @@ def test_an_oversized_prompt_is_refused(orcr, agents):
 
 
 def test_a_swallowed_enter_is_pressed_again_and_the_text_is_not(orcr, agents):
-    swallow = 'turn() { IFS= read -r -N 1 key; orcr-hook accepted; printf "%s %q" "$prompt" "$key" | orcr-hook done; }\n'
+    swallow = (
+        'turn() { IFS= read -r -N 1 key; orcr-hook accepted; printf "%s %q" "$prompt" "$key" | orcr-hook done; }\n'
+    )
     orcr.provider("deaf", interactive(swallow), kind="interactive")
     agents.idle("a", "-a", "deaf")
     assert orcr.out("agent", "send", "--wait", "a", "once") in ("once $'\\r'", "once $'\\n'")
@@ -75,7 +77,9 @@ def test_a_question_is_answered_by_answer_or_by_send(orcr, agents):
 
 
 def test_a_limit_has_its_reset_time_and_a_send_clears_it(orcr, agents):
-    error = orcr.error("agent", "ask", "--name", "a", "-a", "repl", "-p", "orcr-hook blocked limit --resets-in 1h; false")
+    error = orcr.error(
+        "agent", "ask", "--name", "a", "-a", "repl", "-p", "orcr-hook blocked limit --resets-in 1h; false"
+    )
     assert (error["exit"], error["details"]["blocked_kind"]) == (4, "limit")
     assert abs(agents.show("a")["resets_at"] / 1000 - time.time() - 3600) < 120
     assert orcr.out("agent", "send", "--wait", "a", "echo again") == "again"

@@ -41,9 +41,18 @@ def make_due(orcr, name, in_ms):
     return due
 
 
+def fire(orcr, name):
+    """The event of a fire. If the server was too slow to start, and so missed it, that is tried again."""
+    while "reason" in (event := orcr.await_event("loop.*", due_at=make_due(orcr, name, 100))):
+        pass
+    return event
+
+
 def test_creating_says_when_it_will_fire_in_the_creators_zone(orcr):
     orcr.run("server", "start")
-    lines = orcr.out("loop", "create", "n", "30 2 * * *", "--", "echo", "a b", env={"TZ": "America/New_York"}).splitlines()
+    lines = orcr.out(
+        "loop", "create", "n", "30 2 * * *", "--", "echo", "a b", env={"TZ": "America/New_York"}
+    ).splitlines()
     assert lines[:3] == ["loop n created", "  command: echo 'a b'",
                          "  cadence: 30 2 * * * (at 02:30 every day, America/New_York)"]
     assert " 02:30:00 E" in lines[3] and lines[4] == "  cancel:  orcr loop rm n"
@@ -109,9 +118,8 @@ def test_fires_at_capacity_are_merged_or_skipped_and_missed_ones_dropped(orcr):
     create(orcr, "sleep 600", "--overlap", "skip", name="skips")
     first = start(orcr)
     start(orcr, "skips")
-    orcr.await_event("loop.skipped", due_at=make_due(orcr, "skips", 500))
-    orcr.await_event("loop.fired", due_at=make_due(orcr, "n", 500), pending=True)
-    orcr.await_event("loop.coalesced", due_at=make_due(orcr, "n", 500))
+    assert [fire(orcr, name)["kind"] for name in ["skips", "n", "n"]] == [
+        "loop.skipped", "loop.fired", "loop.coalesced"]
     orcr.await_event("loop.skipped", due_at=make_due(orcr, "n", -60_000), reason="missed_while_down")
     assert [run["status"] for run in runs(orcr)] == ["running", "pending"] and len(runs(orcr, "skips")) == 1
 
@@ -135,7 +143,9 @@ def test_stopping_bars_new_agents_then_kills_those_beneath(orcr):
     assert orcr.error("agent", "run", "--path", f"{run['path']}/x")["details"]["reason"] == "reserved_name"
     assert orcr.out("loop", "run", "stop", "n") == f"{run['path']} stopped"
     assert json.loads(told.get())["error"]["details"]["reason"] == "run_stopping"
-    assert [agent["path"] for agent in orcr.json("agent", "ls", "--status", "ended")["agents"]] == [f"{run['path']}/early"]
+    assert [agent["path"] for agent in orcr.json("agent", "ls", "--status", "ended")["agents"]] == [
+        f"{run['path']}/early"
+    ]
     assert orcr.out("loop", "run", "stop", "n", run["run_id"]) == f"skipped {run['run_id']} (not_running)"
 
 
@@ -150,7 +160,10 @@ def test_a_natural_exit_leaves_its_agents_and_a_timeout_ends_a_deaf_run(orcr):
 
 
 def test_rm_cancels_pending_runs_and_stops_running_ones_only_if_asked(orcr):
-    for name, options, statuses in [("a", [], ["running", "canceled"]), ("b", ["--kill-active"], ["stopped", "canceled"])]:
+    for name, options, statuses in [
+        ("a", [], ["running", "canceled"]),
+        ("b", ["--kill-active"], ["stopped", "canceled"]),
+    ]:
         create(orcr, "sleep 600", name=name)
         start(orcr, name), start(orcr, name)
         assert orcr.out("loop", "rm", name, "none", *options) == f"removed {name} (removed)\nskipped none (not_found)"

@@ -62,8 +62,10 @@ def test_three_messy_sources_become_one_plan(orcr, repo):
     tasks, warnings = planned(orcr)
     titles = {task["id"]: title for title, task in tasks.items()}
     everything = ["cli", "core", "web-ui"]
-    assert {title: (task["source"], task["areas"], [titles[id] for id in task["depends_on"]], task.get("blocked_reason"))
-            for title, task in tasks.items()} == {
+    assert {
+        title: (task["source"], task["areas"], [titles[id] for id in task["depends_on"]], task.get("blocked_reason"))
+        for title, task in tasks.items()
+    } == {
         "waits for legal": ("handoff", ["cli"], [], "blocked at its source: waits for legal"),
         "Add a flag": ("handoff", ["cli"], [], None),
         "Parse dates": ("handoff", ["core"], [], None),
@@ -215,9 +217,13 @@ def test_a_workspace_of_seven_crates_is_planned_and_worked_off(orcr, repo, shop)
     assert max(map(int, (shop.scripts / "at-once").read_text().split())) == 5
     assert not (shop.scripts / "two-in-one").exists()
     assert len(report["completed"]) == 6 and report["remaining"] == [] and running.returncode == 4
-    assert [(task["title"], shop.tasks.show(task["id"])["attempts"]) for task in report["blocked"]] == [("Try in vain", 3)]
+    assert [(task["title"], shop.tasks.show(task["id"])["attempts"]) for task in report["blocked"]] == [
+        ("Try in vain", 3)
+    ]
     [failure] = report["integration"]
-    assert shop.tasks.show(failure["id"])["title"] == "Rename a function" and "passed the whole gate" in failure["mended"]
+    assert (
+        shop.tasks.show(failure["id"])["title"] == "Rename a function" and "passed the whole gate" in failure["mended"]
+    )
     assert "base::renamed" in repo.git("show", "main:user/src/lib.rs")
 
     head = repo.git("rev-parse", "main")

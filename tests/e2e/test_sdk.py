@@ -26,13 +26,17 @@ def typescript(orcr):
     (folder / "package.json").write_text('{"type": "module"}')
 
     def run(file, *args, **options):
-        return orcr.execute([NODE, TOOLS / ".bin/tsx", shutil.copy(SOURCE / file, folder), *args], **options).stdout.strip()
+        return orcr.execute(
+            [NODE, TOOLS / ".bin/tsx", shutil.copy(SOURCE / file, folder), *args], **options
+        ).stdout.strip()
 
     return run
 
 
 def test_the_sdks_types_have_not_drifted_from_the_schema(orcr):
-    orcr.execute([SOURCE / "scripts/sdk", "--check"], env={"ORCR_BUILD": str(BUILD), "PATH": f"{NODE.parent}:/usr/bin:/bin"})
+    orcr.execute(
+        [SOURCE / "scripts/sdk", "--check"], env={"ORCR_BUILD": str(BUILD), "PATH": f"{NODE.parent}:/usr/bin:/bin"}
+    )
 
 
 @needs_node_20

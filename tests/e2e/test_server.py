@@ -8,7 +8,7 @@ import pytest
 
 from support.bus import Bus
 from support.measure import cpu_ms, server_pids
-from support.processes import is_running
+from support.processes import eventually, is_running
 
 
 @pytest.fixture
@@ -38,7 +38,6 @@ def test_stopping_fails_a_follower_and_is_not_undone_by_it(orcr, agents):
     follower.stdout.readline()
     watcher = orcr.spawn("events", "--follow", "--since", 0, "--kind", "agent.created")
     watcher.stdout.readline()
-    agents.paths()
     orcr.run("server", "stop")
     assert (follower.wait(), watcher.wait()) == (2, 2)
 
@@ -81,7 +80,9 @@ def test_a_bad_config_value_is_named(orcr, text, named):
 
 
 def test_a_config_as_people_save_it_is_read_and_a_typo_is_pointed_out(orcr):
-    (orcr.home / "config.json").write_bytes(b'\xef\xbb\xbf// Mine\r\n{"timmings": {},\r\n"herdr": {"session": "x"}}\r\n')
+    (orcr.home / "config.json").write_bytes(
+        b'\xef\xbb\xbf// Mine\r\n{"timmings": {},\r\n"herdr": {"session": "x"}}\r\n'
+    )
     assert "did you mean timings?" in orcr.run("server", "start").stderr
     assert orcr.json("server", "status")["herdr"]["session"] == "x"
 
@@ -172,7 +173,9 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(orcr, agents):
 
 def test_at_rest_there_are_no_forks_no_writes_and_next_to_no_cpu(orcr, agents):
     agents.idle("a", "-a", "repl")
-    agents.run("b", "sleep 600")
+    uuid = agents.run("b", "sleep 600")
+    orcr.await_event("agent.location_changed", uuid=uuid)
+    eventually(lambda: "accepted" in Path(agents.show("b")["data_dir"], ".orcr/spool").read_text())
     pids = server_pids(orcr)
     assert agents.wait("b", "--timeout", "200ms", check=3)
 

@@ -36,7 +36,10 @@ def test_agents_through_the_socket(orcr, api):
 
 def test_loops_tasks_and_memory_through_the_socket(orcr, api, repo):
     api.call("events.subscribe")
-    assert api.call("loop.create", name="n", cron="@yearly", command=["sleep", "600"])["loop"]["cancel"] == "orcr loop rm n"
+    assert (
+        api.call("loop.create", name="n", cron="@yearly", command=["sleep", "600"])["loop"]["cancel"]
+        == "orcr loop rm n"
+    )
     assert api.call("loop.pause", names=["n", "x"])["skipped"] == [{"name": "x", "reason": "not_found"}]
     run = api.call("loop.run.start", name="n")["run"]
     api.events_until("loop_run.started")
@@ -48,7 +51,9 @@ def test_loops_tasks_and_memory_through_the_socket(orcr, api, repo):
 
     project = api.call("project.find", folder=str(repo.path))
     task = api.call("task.create", project=project, task={"title": "One"})["task"]
-    assert api.call("task.list", project=project)["tasks"][0]["id"] == task["id"] == orcr.out("task", "ready").split()[0]
+    assert (
+        api.call("task.list", project=project)["tasks"][0]["id"] == task["id"] == orcr.out("task", "ready").split()[0]
+    )
     api.call("memory.add", project=project, text="Mind the gap")
     assert api.call("swarm.status", project=project)["queue"]["ready"] == 1
     api.events_until("task.created")
@@ -66,10 +71,14 @@ def test_replies_come_in_order_with_their_ids(orcr, api):
 
 
 def test_bad_requests_get_their_reasons(api):
-    for line, detail in [(b"{", "bad_json"), (b"[]", "bad_json"), (b'{"protocol": 1}', "missing_method"),
-                         (b'{"protocol": 1, "method": "a.b"}', "unknown_method"),
-                         (b'{"method": "agent.ls"}', "unsupported_version"),
-                         (b'{"protocol": 1, "method": "events.subscribe", "params": {"since_seq": 99}}', "cursor_expired")]:
+    for line, detail in [
+        (b"{", "bad_json"),
+        (b"[]", "bad_json"),
+        (b'{"protocol": 1}', "missing_method"),
+        (b'{"protocol": 1, "method": "a.b"}', "unknown_method"),
+        (b'{"method": "agent.ls"}', "unsupported_version"),
+        (b'{"protocol": 1, "method": "events.subscribe", "params": {"since_seq": 99}}', "cursor_expired"),
+    ]:
         api.socket.sendall(line + b"\n")
         assert detail in api.reply()["error"]["details"].values()
     assert api.call("agent.ls") == {"agents": []}

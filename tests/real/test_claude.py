@@ -11,7 +11,14 @@ def test_a_background_subagent_holds_the_turn(orcr, agents, real):
     began, gate = orcr.channel("began"), orcr.channel("gate")
     child = {"description": "child", "subagent_type": "general-purpose",
              "prompt": do({"began": began, "gate": gate, "text": "Child result."})}
-    start(agents, do({"tool": "Agent", "input": child}, {"text": "Launched."}, {"text": "All done."}), "--permissions", "listed", "--allow-tools", "Agent")
+    start(
+        agents,
+        do({"tool": "Agent", "input": child}, {"text": "Launched."}, {"text": "All done."}),
+        "--permissions",
+        "listed",
+        "--allow-tools",
+        "Agent",
+    )
     began.get()
     agents.wait("a", "--timeout", "1500ms", check=3)
     gate.put()
@@ -42,5 +49,8 @@ def test_a_users_stop_hook_that_goes_on_is_waited_for(orcr, agents, real):
 
 
 def test_a_prompt_that_a_users_hook_rejects_is_no_success(orcr, agents, real):
-    real.write(".claude/settings.json", {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "exit 2"}]}]}})
+    real.write(
+        ".claude/settings.json",
+        {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "exit 2"}]}]}},
+    )
     assert orcr.error("agent", "ask", "--name", "a", "-a", "claude", "--trust", "-p", "hello")["exit"] == 4

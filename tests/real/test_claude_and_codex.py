@@ -103,7 +103,9 @@ def test_a_permission_prompt_is_answered_only_by_answer(orcr, agents, real, prov
     escalate = {"sandbox_permissions": "require_escalated", "justification": "May I?"} if provider == "codex" else {}
     start(agents)
     for answer, file in [("--deny", "denied"), ("--allow", "allowed")]:
-        orcr.run("agent", "send", "--queue", "a", do({"shell": f"touch {file}", "input": escalate}, {"text": "Went on."}))
+        orcr.run(
+            "agent", "send", "--queue", "a", do({"shell": f"touch {file}", "input": escalate}, {"text": "Went on."})
+        )
         assert agents.wait("a", check=4)["blocked_detail"] == f"Bash: touch {file}"
         assert orcr.error("agent", "send", "a", "hello")["exit"] == 7
         orcr.run("agent", "answer", "a", answer)
@@ -142,7 +144,9 @@ def test_read_only_changes_nothing(orcr, provider):
 def test_it_commits_in_a_worktree_and_calls_orcr_under_the_default_profile(orcr, repo, provider):
     worktree = orcr.scratch / "worktree"
     repo.git("worktree", "add", "-q", "-b", "side", worktree)
-    script = do({"shell": "git commit --allow-empty -m Made"}, {"shell": "orcr agent run --name child -a sh"}, {"text": "."})
+    script = do(
+        {"shell": "git commit --allow-empty -m Made"}, {"shell": "orcr agent run --name child -a sh"}, {"text": "."}
+    )
     orcr.run("agent", "ask", "--name", "a", "--trust", "--cwd", worktree, "-p", script,
              "--allow-tools", "Bash(git commit:*),Bash(orcr:*)")
     assert repo.git("log", "-1", "--format=%s", "side") == "Made"

@@ -70,7 +70,11 @@ class Anthropic:
     def events(request, step):
         if "shell" in step:
             name = next(tool["name"] for tool in request["tools"] if tool["name"].lower() == "bash")
-            step = {**step, "tool": name, "input": {"command": step["shell"], "description": "run", **step.get("input", {})}}
+            step = {
+                **step,
+                "tool": name,
+                "input": {"command": step["shell"], "description": "run", **step.get("input", {})},
+            }
         if "ask" in step:
             options = [{"label": label, "description": label} for label in ["Red", "Blue"]]
             question = {"question": step["ask"], "header": "Ask", "multiSelect": False, "options": options}
@@ -109,7 +113,11 @@ class OpenAI:
     @staticmethod
     def events(_request, step):
         if "shell" in step:
-            step = {**step, "tool": "exec_command", "input": {"cmd": step["shell"], "yield_time_ms": 30000, **step.get("input", {})}}
+            step = {
+                **step,
+                "tool": "exec_command",
+                "input": {"cmd": step["shell"], "yield_time_ms": 30000, **step.get("input", {})},
+            }
         if "ask" in step:
             question = {"title": step["ask"], "options": ["Red", "Blue"]}
             step = {**step, "tool": "request_user_input_async", "input": {"questions": [question]}}
@@ -181,7 +189,11 @@ class Handler(BaseHTTPRequestHandler):
         is_aside = request.get("text", {}).get("format") if api is OpenAI else not request.get("tools")
         step, prompt = ({"text": '{"title": "Scripted"}'}, None) if is_aside else pick_step(list(api.history(request)))
         if not is_aside:
-            log(event="request", prompt=prompt, last=json.dumps(request.get("messages", request.get("input", []))[-3:])[-4000:])
+            log(
+                event="request",
+                prompt=prompt,
+                last=json.dumps(request.get("messages", request.get("input", []))[-3:])[-4000:],
+            )
         if "began" in step:
             with open(step["began"], "w") as fifo:
                 print(file=fifo)
@@ -203,8 +215,14 @@ class Handler(BaseHTTPRequestHandler):
         events = list(api.events(request, step))
         if api is Gemini and "stream" not in self.path:
             return self.reply(200, "application/json", json.dumps(events[0]))
-        self.reply(200, "text/event-stream", "".join(
-            (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n" for event in events))
+        self.reply(
+            200,
+            "text/event-stream",
+            "".join(
+                (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
+                for event in events
+            ),
+        )
 
 
 if __name__ == "__main__":
