@@ -69,8 +69,8 @@ class Tree {
   // A long chain goes on as a new tree, and not off the edge of the screen.
   void draw_root(size_t root) {
     continued_ = {root};
-    for (size_t next = 0; next < continued_.size(); ++next) {
-      const size_t place = continued_[next];
+    for (size_t next = 0; next < continued_.size();) {  // It grows as it is walked.
+      const size_t place = continued_[next++];
       if (nodes_[place].is_unfolded) continue;
       text_ += caption((*tasks_)[place]) + '\n';
       unfold(place, "", 1);

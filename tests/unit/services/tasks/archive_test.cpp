@@ -10,6 +10,7 @@ namespace {
 TEST(Rotation, KeepsTheLatestOfEachKindAndTheLastOfSevenDays) {
   const Timestamp last = parse_date("2027-03-20T23:30Z", DefaultZone::utc).value();
   std::vector<Backup> backups;
+  backups.reserve(240);
   for (int hour = 0; hour < 240; ++hour) backups.push_back({stamp_of(last - hours(hour).ms)});
   backups.push_back({stamp_of(last - days(400).ms), BackupKind::manual});
 
