@@ -46,7 +46,7 @@ Result<wire::Document> exchange(const Path& socket, int& server, std::string_vie
     return unreachable(sent.error().message);
 
   const std::string line = ORCR_TRY(read_reply(*connection, method));
-  const auto reply = wire::Document::from_json(line).value_or(wire::Document());
+  auto reply = wire::Document::from_json(line).value_or(wire::Document());
   if (reply["result"].is_map()) return reply;
   const wire::Node error = reply["error"];
   return server_error("herdr_error",

@@ -60,12 +60,12 @@ class Session {
 
   // Runs `work` on the thread when its turn comes, then `done` with its result on the loop.
   template <class Work, class Then>
-  void run(Work work, Then done) {
+  void run(const Work& work, const Then& done) {
     queue_.emplace_back([=, this] {
-      loop_.offload(work, [=, this](auto result) {
+      loop_.offload(work, [=, this](const auto& result) {
         queue_.pop_front();
         if (!queue_.empty()) queue_.front()();
-        done(std::move(result));
+        done(result);
       });
     });
     if (queue_.size() == 1) queue_.front()();
