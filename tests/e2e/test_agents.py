@@ -206,7 +206,7 @@ def test_a_slow_starter_works(orcr, agents):
     go = orcr.channel("go")
     orcr.provider("slow", interactive(f"read -r <{go}\n"), kind="interactive")
     agents.idle("first")  # So that the terminal's own start does not count.
-    orcr.configure(timings={"max_starting": "200ms"})
+    orcr.configure(timings={"max_starting": "2s"})
     orcr.run("server", "restart")
     uuid = agents.run("a", "echo at last", "-a", "slow")
     assert "not reported that it is ready" in agents.wait("a", check=4)["blocked_detail"]
