@@ -15,7 +15,7 @@ constexpr const char* kInputFile = "input";
 constexpr int kMostEnters = 3;
 
 // How long a provider may take over a prompt of that size.
-Duration reading_time(int64_t bytes) { return millis(1500 + (bytes / 25)); }
+Duration reading_time(int64_t bytes) { return millis(1500 + (bytes / 4)); }
 
 // It fails if no one is reading.
 Status write_to_fifo(const Path& fifo, std::string_view bytes) {
@@ -87,7 +87,7 @@ Error Courier::dialog_conflict() const {
 }
 
 void Courier::send(const AgentSend& request, const Reply<AgentDelivery>& reply) {
-  const std::string id = reply.id();
+  const std::string& id = reply.id();
   callers_.insert_or_assign(id, Caller{request, reply});
   reply.on_abandoned([this, id] {
     callers_.erase(id);

@@ -14,7 +14,7 @@ std::string how_it_exited(const os::JobState& state, const Record& record) {
   const Path errors = record.folder() / "errors";
   const std::string text =
       os::read_range(errors, std::max<int64_t>(0, os::size_of(errors) - 4000), 4000).value_or("");
-  const std::string last_words(trim(tail_of(text, 2200)));
+  std::string last_words(trim(tail_of(text, 2200)));
   if (!record.provider().traits().typed && !last_words.empty()) return last_words;
   return "it ended with " + to_string(state.exit.value_or(os::Exit{})) +
          (last_words.empty() ? "" : ": " + last_words);

@@ -27,7 +27,7 @@ set -g status-right '#{?client_readonly,read-only  ,}C-b d detaches'
 
 }  // namespace
 
-Result<Strings> Control::client_command() const {
+Result<Strings> Control::client_command() {
   const auto program =
       os::find_program("tmux", os::variable("PATH").value_or("") + ":/usr/local/bin:/usr/bin");
   if (!program)

@@ -24,7 +24,7 @@ class Control {
 
   // The socket is given relative to this folder, since its full path may be too long for an address.
   [[nodiscard]] const Path& folder() const { return folder_; }
-  [[nodiscard]] Result<Strings> client_command() const;
+  static Result<Strings> client_command();
 
  private:
   Status connect();

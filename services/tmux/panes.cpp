@@ -152,7 +152,7 @@ void Panes::close(const TerminalClose& request, const Reply<Done>& reply) {
 void Panes::attach(const TerminalAttach& request, const Reply<AttachCommand>& reply) {
   with_pane(request.terminal_id, reply, [=, this](const std::string& pane) {
     control_.run({"has-session", "-t", pane}, [=, this](const Result<Strings>& exists) {
-      const auto client = control_.client_command();
+      const auto client = Control::client_command();
       if (!exists || !client) return reply(about_pane(exists ? client.error() : exists.error()));
       const std::string view = "view-" + random_word(8);
       Strings command = followed_by({"env", "-u", "TMUX", "-C", control_.folder()}, *client);
