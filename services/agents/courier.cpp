@@ -153,14 +153,18 @@ Status Courier::put_answer(const AgentAnswer& request, const std::string& id, bo
   return {};
 }
 
-// A dialog that has only just opened ignores keys, so that no one approves it by accident.
+// Codex holds a dialog back until nothing has been typed for a second, so that no one approves it by
+// accident. A key that comes sooner goes to its input box and starts that second again.
 void Courier::press_until_answered(const std::string& keys, Timestamp asked_at, int presses_left) {
-  type_keys(keys);
-  answer_timer_ = service_.loop().after(seconds(1), [=, this] {
+  constexpr Duration kQuiet = seconds(2);
+  const Timestamp last_typed =
+      presses_left == kMostEnters ? record_.agent.turn_delivered_at.value_or(0) : now();
+  answer_timer_ = service_.loop().after(millis(last_typed + kQuiet.ms - now()), [=, this] {
     links_.look();
     if (answering_ != asked_at) return;
-    if (presses_left > 0) return press_until_answered(keys, asked_at, presses_left - 1);
-    settle_answers(must_attach(record_.turn.block.value_or(Block{})));
+    if (presses_left < 0) return settle_answers(must_attach(record_.turn.block.value_or(Block{})));
+    type_keys(keys);
+    press_until_answered(keys, asked_at, presses_left - 1);
   });
 }
 

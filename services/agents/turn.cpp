@@ -97,7 +97,10 @@ Step on_alarm(Turn turn) {
 }
 
 void on_pulse(Turn& turn, Pulse pulse) {
-  if (pulse != Pulse::waiting && (turn.pulse == Pulse::waiting || !turn.ready)) clear_dialog(turn);
+  // A dialog that was closed at once may never have shown in the pulse.
+  const bool came_to_rest = pulse == Pulse::idle && turn.pulse == Pulse::busy;
+  if (came_to_rest || (pulse != Pulse::waiting && (turn.pulse == Pulse::waiting || !turn.ready)))
+    clear_dialog(turn);
   turn.ready = turn.ready || pulse == Pulse::idle;
   turn.pulse = pulse;
 }
