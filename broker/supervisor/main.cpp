@@ -30,9 +30,11 @@ Status supervise(os::Fd& startup_report) {
   service.on_later<ServerStatus>([&](const auto&, const auto& reply) { supervisor.status(reply); });
   service.on_later<ServerRestart>(
       [&](const auto& request, const auto& reply) { supervisor.restart(request, reply); });
-  service.on<ServerStop>([&](const ServerStop& request) {
-    supervisor.stop(request.restarting);
-    return ServerState{"stopping", os::identify(getpid())};
+  service.on_later<ServerStop>([&](const ServerStop& request, const Reply<ServerState>& reply) {
+    reply(ServerState{"stopping", os::identify(getpid())});
+    // Once a later frame has been through the broker and back, so has the reply, and the broker may go.
+    service.call(ServiceReport{}, [&, request](const auto&) { supervisor.stop(request.restarting); },
+                 {.service = "supervisor"});
   });
   for (const int signal : {SIGTERM, SIGINT, SIGHUP})
     service.loop().on_signal(signal, [&] { supervisor.stop(false); }).detach();

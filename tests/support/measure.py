@@ -54,4 +54,4 @@ def report(name, value, unit, at_most=None, at_least=None, beside=""):
         goal = f"{'ok  ' if value <= at_most else 'MISS'} goal <= {at_most:.4g}"
     if at_least is not None:
         goal = f"{'ok  ' if value >= at_least else 'MISS'} goal >= {at_least:.4g}"
-    print(f"{name:<64}{value:>10.2f} {unit:<7}{goal:<20}{beside}".rstrip(), flush=True)
+    print(f"{name:<64}{value:>10.2f} {unit:<9}{goal:<20}{beside}".rstrip(), flush=True)
