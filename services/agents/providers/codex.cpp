@@ -131,7 +131,12 @@ class Codex final : public Provider {
     add_arguments(argv, codex_sandbox(plan));
     add_option(argv, "--model", plan.agent.model);
     for (const std::string& setting : settings) add_arguments(argv, {"-c", setting});
-    return false;
+
+    // Typed this early, its Enter is often lost. But as an argument, a leading ! would run as a command.
+    const std::string prompt = without_controls(plan.request.prompt.value_or(""));
+    if (prompt.empty() || prompt.size() > kMaxArgumentBytes || disarmed(prompt) != prompt) return false;
+    add_arguments(argv, {"--", prompt});
+    return true;
   }
 
   Signals read_report(const spool::Report& report, Session& session) const override {
