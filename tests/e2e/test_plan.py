@@ -90,8 +90,8 @@ def test_three_messy_sources_become_one_plan(orcr, repo):
 
 @pytest.mark.parametrize("resave", [
     lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text, lambda text: "\n\n" + text + "\n\n",
-    lambda text: text.replace("\n", " \n").rstrip(),
-], ids=["crlf", "bom", "blank lines", "trailing spaces"])
+    lambda text: text.replace("\n", " \n").rstrip(), lambda text: text.replace("- ", "-\u00a0"),
+], ids=["crlf", "bom", "blank lines", "trailing spaces", "no-break spaces"])
 def test_files_as_editors_save_them_give_the_same_tasks(orcr, repo, resave):
     def tasks():
         return [{**task, "source_id": None} for task in orcr.json("plan")["tasks"]]

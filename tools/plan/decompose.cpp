@@ -112,7 +112,7 @@ class Decomposer {
     Strings ids;
     if (group.sources.contains(Source::issue)) ids.push_back(fmt::format("gh-{}", group.issue.value_or(0)));
     for (const Item* item : group.items) {
-      const std::string key = gist_of(item->title) + "\n" + lowercase(join(item->areas, ","));
+      const std::string key = gist_of(item->title) + "\n" + gist_of(join(item->areas, ","));
       const int repeats = item->source == Source::issue ? 0 : repeats_[{item->source, key}]++;
       ids.push_back(id_from(repeats == 0 ? key : key + std::to_string(repeats)));
     }
