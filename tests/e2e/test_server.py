@@ -8,6 +8,7 @@ import pytest
 
 from support.bus import Bus
 from support.measure import cpu_ms, server_pids
+from support.orcr import BUILD
 from support.processes import eventually, is_running
 
 
@@ -186,3 +187,12 @@ def test_at_rest_there_are_no_forks_no_writes_and_next_to_no_cpu(orcr, agents):
     before, cpu_before = activity(), cpu_ms(pids)
     assert agents.wait("b", "--timeout", "2s", check=3)
     assert activity() == before and cpu_ms(pids) - cpu_before < 100
+
+
+def test_an_installed_tree_works_after_it_is_moved(orcr):
+    orcr.execute(["cmake", "--install", BUILD, "--prefix", orcr.scratch / "first"])
+    moved = (orcr.scratch / "first").rename(orcr.scratch / "moved")
+    orcr.provider("where", 'readlink "/proc/$PPID/exe"')
+    asked = orcr.execute([moved / "bin/orcr", "agent", "ask", "--name", "a", "-a", "where", "-p", "."],
+                         env={"PATH": "/usr/bin:/bin"})
+    assert asked.stdout == f"{moved}/libexec/orcr/orcr-oneshot\n"
