@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/git/project.h"
+#include "services/repo/objects.h"
 #include "services/repo/patterns.h"
 
 namespace orcr::repo {
@@ -64,6 +65,24 @@ Status check_out(const Worktree& worktree, const Site& site, const std::string& 
   return {};
 }
 
+// read-tree walks the whole index, so a few files are quicker put in place by name.
+Status advance(const Worktree& worktree, const Site& site, const std::string& from, const std::string& to) {
+  constexpr size_t kFewFiles = 50;
+  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const std::vector<ChangedFile> files = ORCR_TRY(objects.changed(from, objects.resolve(to).value_or(to)));
+  const Git git(worktree.path, site.env);
+  std::string paths;
+  for (const ChangedFile& file : files) paths += file.path + '\0';
+  if (files.size() > kFewFiles) {
+    ORCR_CHECK(git({"read-tree", "-m", "-u", "--no-recurse-submodules", from, to}));
+  } else if (!files.empty()) {
+    ORCR_CHECK(git({"--literal-pathspecs", "restore", "--source=" + to, "--staged", "--worktree",
+                    "--no-recurse-submodules", "--pathspec-from-file=-", "--pathspec-file-nul"},
+                   paths));
+  }
+  return {};
+}
+
 bool advance_scrubbed(const Worktree& worktree, const Site& site, const std::string& head) {
   if (!os::exists(scrub_lock(worktree))) return false;
   const auto scrub_is_over = os::wait_for_lock(scrub_lock(worktree));
@@ -71,8 +90,7 @@ bool advance_scrubbed(const Worktree& worktree, const Site& site, const std::str
   os::remove_tree(scrubbed_mark(worktree));
   const auto git_dir = worktree.git_dir();
   if (held.empty() || !git_dir || os::exists(Path(site.git.hooks_folder) / "post-checkout")) return false;
-  return Git(worktree.path, site.env)({"read-tree", "-m", "-u", "--no-recurse-submodules", held, head}) &&
-         set_head(*git_dir, head);
+  return advance(worktree, site, held, head) && set_head(*git_dir, head);
 }
 
 // The files of the user's checkout that the copy paths name, from its root.

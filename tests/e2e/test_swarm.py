@@ -157,10 +157,11 @@ def test_an_agent_can_have_a_worktree_whose_branch_outlives_it(shop):
 def test_a_large_worktree_is_as_clean_for_the_next_task_as_a_small_one(shop):
     deep = "/".join(["long" * 60] * 4)  # Few files, but an index as large as thousands would make.
     shop.repo.write({f"{deep}/{number}": "" for number in range(220)})
+    shop.repo.write({"gone": "", "to_folder": "", "to_file/inner": ""})
     shop.orcr.shell("git add -A && git commit -qm Many")
     shop.configure(gate=["echo spoilt >README.md; touch dropping junk.local"])
-    shop.add("first")
-    shop.add("second", worker="seen=$(git status --porcelain --ignored; ls); echo $seen >seen", depends_on=["first"])
+    shop.add("first", worker="rm -r gone to_*; mkdir to_folder; touch first.txt to_file 'to_folder/*'")
+    shop.add("second", worker="seen=$(git status --porcelain --ignored; ls -p); echo $seen >seen", depends_on=["first"])
     shop.swarm()
-    assert shop.file("seen") == f"README.md first.txt {'long' * 60} orcr.json"
+    assert shop.file("seen") == f"README.md first.txt {'long' * 60}/ orcr.json to_file to_folder/"
     assert list(shop.orcr.home.glob("worktrees/*/*.state/scrub.lock"))
