@@ -47,9 +47,17 @@ Strings codex_sandbox(const LaunchPlan& plan) {
   if (permissions == Permissions::bypass) return {"--dangerously-bypass-approvals-and-sandbox"};
   if (permissions == Permissions::read_only) return {"-s", "read-only"};
   Strings options = {"-s", "workspace-write", "--add-dir", plan.agent.data_dir};
+  // Around each command it makes and removes mount points in every writable folder, and two with different
+  // TMPDIRs then pull them from under each other. So /tmp is not shared, and in the git directory they stay.
+  if (plan.job.env.contains("TMPDIR"))
+    add_arguments(options, {"-c", "sandbox_workspace_write.exclude_slash_tmp=true"});
+  const auto checkout = git::find_checkout(plan.job.cwd);
+  if (checkout && checkout->git_dir != checkout->common_dir) {
+    for (const char* name : {".git", ".codex", ".agents", ".aws"})
+      std::ignore = os::make_directories(checkout->common_dir / name);
+  }
   // It commits only if it may write to both, and reaches orcr's socket only with the network.
-  if (const auto checkout = git::find_checkout(plan.job.cwd))
-    add_arguments(options, {"--add-dir", checkout->common_dir, "--add-dir", checkout->git_dir});
+  if (checkout) add_arguments(options, {"--add-dir", checkout->common_dir, "--add-dir", checkout->git_dir});
   if (permissions == Permissions::workspace)
     add_arguments(options, {"-c", "sandbox_workspace_write.network_access=true"});
   return options;
