@@ -8,6 +8,7 @@
 
 #include "broker/router/router.h"
 #include "common/bus/server_control.h"
+#include "common/os/resources.h"
 
 namespace orcr::broker {
 namespace {
@@ -49,7 +50,7 @@ int run(const Strings& services) {
   sigprocmask(SIG_BLOCK, &ending, nullptr);
   const os::Fd signals(signalfd(-1, &ending, SFD_CLOEXEC));
   prctl(PR_SET_PDEATHSIG, kOrphaned);
-  os::raise_descriptor_limit();
+  os::become_server();
 
   bus::Socket socket(bus::kListenerFd);
   Router router(services,

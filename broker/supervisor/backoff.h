@@ -19,10 +19,11 @@ constexpr int failures_after(int failures, const Life& life) {
   return settled ? 0 : failures + 1;
 }
 
+// Shorter than the broker holds a request, so the first one after the cause has gone is served.
 constexpr Duration restart_delay(int failures) {
   constexpr int kAtOnce = 5;
   if (failures <= kAtOnce) return millis(0);
-  return std::min(seconds(30), millis(int64_t{50} << std::min(failures - kAtOnce, 10)));
+  return std::min(seconds(5), millis(int64_t{50} << std::min(failures - kAtOnce, 10)));
 }
 
 }  // namespace orcr::supervisor

@@ -23,15 +23,15 @@ void Child::start() {
   intent_ = Intent::run;
   was_ready_ = false;
   started_at_ = awake_ms();
-  const auto pid = os::spawn(command_);
-  if (!pid) {
-    timer_ = loop_.after(millis(0), [this, why = pid.error().message] { on_exit({.code = 127}, why); });
+  const auto process = os::spawn(command_);
+  if (!process) {
+    timer_ = loop_.after(millis(0), [this, why = process.error().message] { on_exit({.code = 127}, why); });
     return;
   }
-  status_.pid = *pid;
+  status_.pid = process->pid;
   timer_ = loop_.after(kStartLimit, [this] { kill_as_hung(); });
-  exit_ = loop_.on_exit(os::identify(*pid).value_or(os::ProcessId{}), [this, pid = *pid] {
-    const os::Exit exit = os::reap(pid);
+  exit_ = loop_.on_exit(*process, [this, process = *process] {
+    const os::Exit exit = os::reap(process);
     on_exit(exit, "it ended with " + to_string(exit));
   });
 }

@@ -5,12 +5,14 @@
 
 #include "broker/supervisor/supervisor.h"
 #include "common/bus/server_control.h"
+#include "common/os/resources.h"
 #include "common/os/socket.h"
 
 namespace orcr::supervisor {
 namespace {
 
 Status supervise(os::Fd& startup_report) {
+  ORCR_CHECK(os::require_descriptors());
   const Home home = ORCR_TRY(Home::open());
   for (const Path& folder : {home.run(), home.state(), home.log_file().parent_path()})
     ORCR_CHECK(os::make_directories(folder));

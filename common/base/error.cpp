@@ -32,8 +32,20 @@ Error state_conflict(std::string_view reason, std::string message) {
 Error not_found(std::string message) { return {ErrorCode::not_found, std::move(message)}; }
 
 Error system_error(const std::string& action) {
-  const std::string why = std::generic_category().message(errno);
-  return server_error("io", "cannot " + action + ": " + why);
+  const int number = errno;
+  const std::string message = "cannot " + action + ": " + std::generic_category().message(number);
+  const auto outage = [&](std::string_view kind, const char* remedy) {
+    return server_error("io", message + "; " + remedy).with("outage", kind);
+  };
+  switch (number) {
+    case ENOSPC:
+    case EDQUOT: return outage("disk", "free some disk space");
+    case EROFS: return outage("disk", "make it writable");
+    case EMFILE:
+    case ENFILE: return outage("descriptors", "raise the limit with: ulimit -n");
+    case ENOMEM: return outage("memory", "free some memory");
+    default: return server_error("io", message);
+  }
 }
 
 int exit_code_of(ErrorCode code) {

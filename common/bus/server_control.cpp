@@ -25,14 +25,14 @@ Status start_server(const Home& home) {
                              "the server did not start: " + why + "; see: orcr server logs");
   };
   os::Pipe report = ORCR_TRY(os::make_pipe());
-  const auto pid = os::spawn({.argv = {os::helper_path("orcr-supervisor"), "--detach"},
+  const auto starter = os::spawn({.argv = {os::helper_path("orcr-supervisor"), "--detach"},
                               .cwd = "/",
                               .env = server_environment(home),
                               .fds = {{kStartupFd, report.writer.get()}},
                               .own_session = true});
-  if (!pid) return failed(pid.error().message);
+  if (!starter) return failed(starter.error().message);
   report.writer = {};
-  if (const os::Exit exit = os::reap(*pid); !exit.ok())
+  if (const os::Exit exit = os::reap(*starter); !exit.ok())
     return failed("the supervisor ended with " + to_string(exit));
 
   pollfd readable{report.reader.get(), POLLIN, 0};

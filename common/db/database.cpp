@@ -9,8 +9,11 @@ namespace {
 [[noreturn]] void fail(sqlite3* handle) {
   const char* file = sqlite3_db_filename(handle, "main");
   const int code = sqlite3_errcode(handle);
+  std::string what = std::string(file != nullptr ? file : "database") + ": " + sqlite3_errmsg(handle);
+  if (const int number = sqlite3_system_errno(handle); number != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+    what += " (" + std::generic_category().message(number) + ")";
   throw Failure(
-      std::string(file != nullptr ? file : "database") + ": " + sqlite3_errmsg(handle),
+      what,
       code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? Failure::Kind::damage : Failure::Kind::other);
 }
 

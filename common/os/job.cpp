@@ -18,10 +18,12 @@ bool Job::is_prepared() const { return os::exists(folder_ / kLaunchFile); }
 Strings Job::shim_command() const { return {helper_path("orcr-shim"), folder_}; }
 
 std::optional<JobState> Job::state() const {
-  const auto text = read_file(folder_ / kStateFile);
-  if (!text) return std::nullopt;
-  auto state = wire::from_json<JobState>(*text);
-  return state ? std::optional(std::move(*state)) : std::nullopt;
+  const std::string text = read_file(folder_ / kStateFile).value_or("");
+  // The last line may be only half written.
+  for (auto lines = lines_of(text); !lines.empty(); lines.pop_back()) {
+    if (auto state = wire::from_json<JobState>(lines.back())) return std::move(*state);
+  }
+  return std::nullopt;
 }
 
 // The shim writes its state, then deletes the launch file, and goes on only if that worked. So either this

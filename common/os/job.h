@@ -33,8 +33,7 @@ struct JobState {
 class Job {
  public:
   static constexpr const char* kLaunchFile = "job.launch";
-  static constexpr const char* kStateFile = "job.json";
-  static constexpr const char* kLockFile = "job.lock";
+  static constexpr const char* kStateFile = "job.json";  // One state a line. Its shim holds a lock on it.
 
   explicit Job(Path folder) : folder_(std::move(folder)) {}
   [[nodiscard]] const Path& folder() const { return folder_; }

@@ -8,6 +8,8 @@
 
 #include <csignal>
 
+#include "common/os/resources.h"
+
 namespace orcr::os {
 
 std::string to_string(Exit exit) {
@@ -20,9 +22,9 @@ Exit exit_of(int wait_status) {
   return {WEXITSTATUS(wait_status), 0};
 }
 
-Exit reap(int pid) {
+Exit reap(ProcessId child) {
   int status = 0;
-  while (waitpid(pid, &status, 0) < 0) {
+  while (waitpid(child.pid, &status, 0) < 0) {
     if (errno != EINTR) return {.code = 255};  // Someone else reaped it: unknown, so no success.
   }
   return exit_of(status);
@@ -54,6 +56,7 @@ bool is_alive(ProcessId process) { return identify(process.pid) == process; }
 
 Fd open_process(ProcessId process) {
   Fd handle(static_cast<int>(syscall(SYS_pidfd_open, process.pid, 0)));
+  watch_descriptors(handle.get());
   return is_alive(process) ? std::move(handle) : Fd();
 }
 

@@ -37,8 +37,8 @@ struct Command {
 
 // The child has default signal handling and the descriptor limit that this process started with. A program
 // that is not found is `environment_error`/`program_missing`. The caller must reap it.
-Result<int> spawn(const Command& command);
-Exit reap(int pid);
+Result<ProcessId> spawn(const Command& command);
+Exit reap(ProcessId child);
 Exit exit_of(int wait_status);
 
 // Becomes the command, and returns only if it cannot.
@@ -72,9 +72,6 @@ std::vector<int> descendants_of(int pid);
 
 // A thread in batch mode does not take the processor from the one that wakes it. Its children inherit that.
 void set_batch_mode(bool on);
-
-// For servers with many connections. Children get the old limit back.
-void raise_descriptor_limit();
 
 // The root of the installed tree: the folder that holds bin/, libexec/ and share/.
 const Path& install_root();

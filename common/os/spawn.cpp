@@ -3,21 +3,16 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "common/os/process.h"
+#include "common/os/resources.h"
 
 namespace orcr::os {
 namespace {
-
-std::optional<rlimit>& original_descriptor_limit() {
-  static std::optional<rlimit> limit;
-  return limit;
-}
 
 std::vector<char*> pointers_to(const Strings& strings) {
   std::vector<char*> pointers;
@@ -51,7 +46,7 @@ struct Launchpad {
     _exit(1);
   close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
   for (const auto& [theirs, ours] : pad.fds) dup2(ours.get(), theirs);
-  if (const auto& limit = original_descriptor_limit()) setrlimit(RLIMIT_NOFILE, &*limit);
+  restore_descriptor_limit();
   if (pad.command->cwd.empty() || chdir(pad.command->cwd.c_str()) == 0) {
     const sigset_t none{};
     sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -61,7 +56,7 @@ struct Launchpad {
   _exit(127);
 }
 
-Result<int> fork_and_exec(Launchpad& pad) {
+Result<ProcessId> fork_and_exec(Launchpad& pad) {
   sigset_t all{};
   sigset_t before{};
   sigfillset(&all);
@@ -71,8 +66,8 @@ Result<int> fork_and_exec(Launchpad& pad) {
   if (pid == 0) become_child(pad);
   const int failure = pid < 0 ? errno : pad.failure;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (failure == 0) return pid;
-  if (pid > 0) reap(pid);
+  if (failure == 0) return identify(pid).value_or(ProcessId{pid});
+  if (pid > 0) reap({pid});
   errno = failure;
   const Path& cwd = pad.command->cwd;
   return system_error("run " + std::string(pad.program) + (cwd.empty() ? "" : " in " + cwd.string()));
@@ -93,15 +88,7 @@ Result<Path> program_of(const Command& command) {
 
 }  // namespace
 
-void raise_descriptor_limit() {
-  rlimit limit{};
-  if (original_descriptor_limit() || getrlimit(RLIMIT_NOFILE, &limit) < 0) return;
-  original_descriptor_limit() = limit;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-Result<int> spawn(const Command& command) {
+Result<ProcessId> spawn(const Command& command) {
   const Path program = ORCR_TRY(program_of(command));
   const Strings assignments = assignments_of(command.env);
   std::vector<char*> argv = pointers_to(command.argv);

@@ -13,8 +13,8 @@ Result<Exit> run_streaming(Command command, const std::function<void(int, std::s
     fcntl(pipe.reader.get(), F_SETFL, O_NONBLOCK);
     command.fds[stream++] = pipe.writer.get();
   }
-  const int pid = ORCR_TRY(spawn(command));
-  const Fd process = open_process(identify(pid).value_or(ProcessId{}));
+  const ProcessId child = ORCR_TRY(spawn(command));
+  const Fd process = open_process(child);
 
   // One read takes all that a pipe holds, so one more after the exit leaves nothing behind.
   std::string chunk(size_t{1} << 16, '\0');
@@ -29,7 +29,7 @@ Result<Exit> run_streaming(Command command, const std::function<void(int, std::s
       ++stream;
     }
   }
-  return reap(pid);
+  return reap(child);
 }
 
 }  // namespace orcr::os

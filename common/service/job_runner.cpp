@@ -14,15 +14,13 @@ class JobRunner : public std::enable_shared_from_this<JobRunner> {
   // look.
   void start() {
     if (!job_.is_prepared() || job_.state()) return look();
-    const auto pid = os::spawn({.argv = job_.shim_command(), .cwd = "/", .own_session = true});
-    if (!pid) return finish({.failure = pid.error().message});
-    loop_
-        .on_exit(os::identify(*pid).value_or(os::ProcessId{}),
-                 [self = shared_from_this(), pid = *pid] {
-                   os::reap(pid);
-                   self->look();
-                 })
-        .detach();
+    const auto shim = os::spawn({.argv = job_.shim_command(), .cwd = "/", .own_session = true});
+    if (!shim) return finish({.failure = shim.error().message});
+    const auto exited = [self = shared_from_this(), shim = *shim] {
+      os::reap(shim);
+      self->look();
+    };
+    loop_.on_exit(*shim, exited).detach();
   }
 
   void abandon() { done_ = {}; }

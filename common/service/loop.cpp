@@ -169,7 +169,7 @@ Result<Watch> Loop::on_change(const Path& path, std::function<void(std::string_v
 Watch Loop::on_exit(os::ProcessId process, Action action) {
   os::Fd handle = os::open_process(process);
   if (handle) return once_readable(&state_->loop, std::move(handle), std::move(action));
-  if (os::is_alive(process)) throw std::runtime_error("cannot watch a process: too many open files");
+  if (os::is_alive(process)) throw std::runtime_error("cannot watch a process");
   return after(millis(0), std::move(action));
 }
 

@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include "common/os/resources.h"
+
 namespace orcr {
 
 using bus::FrameType;
@@ -123,10 +125,20 @@ void Service::Runtime::handle_request(const bus::Frame& frame) {
     log::error("{}: {}", header.method, failure.what());
     outgoing_.resize(queued);
     request->answer = {};
-    answer(header.id, Effect::reads,
-           server_error("internal", std::string(failure.what()) + "; see: orcr server logs"));
+    answer(header.id, Effect::reads, explain(failure));
     tainted_ = true;
   }
+}
+
+Error Service::Runtime::explain(const std::exception& failure) const {
+  const std::string what = failure.what();
+  const auto* of_store = dynamic_cast<const db::Failure*>(&failure);
+  if (of_store != nullptr && of_store->is_damage() && explain_damage) return explain_damage(what);
+  if (dynamic_cast<const os::TooFewDescriptors*>(&failure) != nullptr)
+    return server_error("io", what).with("outage", "descriptors");
+  if (of_store == nullptr) return server_error("internal", what + "; see: orcr server logs");
+  return server_error("store_write_failed", what + "; free some disk space or mend the file, then try again")
+      .with("outage", "store");
 }
 
 void Service::Runtime::run_handler(const Offer& offer, const bus::Frame& frame,
@@ -191,11 +203,7 @@ void Service::Runtime::flush() {
     if (store && !shipping_ && !tainted_) ship_events();
   } catch (const db::Failure& failure) {
     log::error("cannot commit: {}", failure.what());
-    const Error error = failure.is_damage() && explain_damage
-                            ? explain_damage(failure.what())
-                            : server_error("store_write_failed",
-                                           std::string(failure.what()) +
-                                               "; free some disk space or mend the file, then try again");
+    const Error error = explain(failure);
     std::erase_if(outgoing_, [](const bus::Frame& frame) { return frame.header.type != FrameType::reply; });
     for (bus::Frame& frame : outgoing_) frame = bus::reply_frame(frame.header.id, error);
     restart();

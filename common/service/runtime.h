@@ -43,6 +43,7 @@ class Service::Runtime {
   void handle_request(const bus::Frame& frame);
   void run_handler(const Offer& offer, const bus::Frame& frame, const std::shared_ptr<OpenRequest>& request);
   void answer(const std::string& id, Effect effect, Result<wire::Raw> result);
+  [[nodiscard]] Error explain(const std::exception& failure) const;
   void flush();
   void ship_events();
   [[noreturn]] void restart();

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "common/os/resources.h"
 #include "common/service/runtime.h"
 
 namespace orcr {
@@ -36,7 +37,7 @@ void follow_journal(Service& service, const JournalRead& read, const std::shared
 }  // namespace
 
 Service::Service(ServiceSpec spec, Home home, Config config) {
-  os::raise_descriptor_limit();
+  os::become_server();
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::set_terminate(log_and_exit);
   log::open(home, spec.name, config.logs);

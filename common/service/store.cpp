@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/base/random.h"
+#include "common/os/resources.h"
 
 namespace orcr {
 namespace {
@@ -22,7 +23,8 @@ Path marker_of(const Path& file) { return file.string() + ".made"; }
 
 Error cannot_open(const std::string& why) {
   return environment_error("store_open_failed", why + "; it was left as it is. See orcr-recovery(7)")
-      .with("problem", why);
+      .with("problem", why)
+      .with("outage", "store");
 }
 
 }  // namespace
@@ -38,6 +40,7 @@ Result<std::unique_ptr<Store>> Store::open(const Path& file, Migrations migratio
     if (!made) ORCR_CHECK(os::write_file(marker_of(file), ""));
     return store;
   } catch (const db::Failure& failure) {
+    if (!failure.is_damage()) ORCR_CHECK(os::require_room(file.parent_path()));
     return cannot_open(failure.what());
   }
 }

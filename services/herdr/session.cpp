@@ -48,14 +48,13 @@ Status Session::start(const Path& program) {
   // Woken by a connection, an ordinary server often reads before the request is there, and then naps for
   // 100 ms.
   os::set_batch_mode(true);
-  const auto pid = os::spawn({.argv = {program, "--session", name_, "server"},
+  const auto spawned = os::spawn({.argv = {program, "--session", name_, "server"},
                               .cwd = os::variable("HOME").value_or("/"),
                               .fds = {{2, 2}},
                               .own_session = true});
   os::set_batch_mode(false);
-  if (!pid) return pid.error();
-  const os::ProcessId server = os::identify(*pid).value_or(os::ProcessId{});
-  loop_.soon([this, server, pid = *pid] { loop_.on_exit(server, [pid] { os::reap(pid); }).detach(); });
+  const os::ProcessId server = ORCR_TRY(spawned);
+  loop_.soon([this, server] { loop_.on_exit(server, [server] { os::reap(server); }).detach(); });
 
   // Nothing tells when it listens, so it is tried until it does, or exits because another does.
   const os::Fd handle = os::open_process(server);

@@ -3,10 +3,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "common/base/random.h"
+#include "common/os/socket.h"
 
 namespace orcr::tmux {
 namespace {
+
+constexpr const char* kSocket = "tmux.sock";
+constexpr Duration kPatience = seconds(5);
 
 // A dead pane is never kept: pasting into one crashes tmux 3.3a. The control session goes with its client,
 // and the server with its last agent.
@@ -34,7 +40,7 @@ Result<Strings> Control::client_command() {
     return environment_error(
         "terminal_missing",
         "agents need a terminal, and tmux is not installed; install it, as with: apt install tmux");
-  return Strings{*program, "-u", "-S", "tmux.sock"};
+  return Strings{*program, "-u", "-S", kSocket};
 }
 
 Status Control::connect() {
@@ -44,11 +50,11 @@ Status Control::connect() {
                            "-", ";", "set", "destroy-unattached", "on"});
   os::Pipe input = ORCR_TRY(os::make_pipe());
   os::Pipe output = ORCR_TRY(os::make_pipe());
-  const int pid = ORCR_TRY(os::spawn({.argv = argv,
+  client_ = ORCR_TRY(os::spawn({.argv = argv,
                                       .cwd = folder_,
                                       .fds = {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}},
                                       .dies_with_parent = true}));
-  loop_.on_exit(os::identify(pid).value_or(os::ProcessId{}), [pid] { os::reap(pid); }).detach();
+  loop_.on_exit(client_, [client = client_] { os::reap(client); }).detach();
 
   commands_ = std::move(input.writer);
   replies_ = std::move(output.reader);
@@ -65,6 +71,19 @@ void Control::run(const Strings& command, Then then) {
   unsent_ += command_line(command);
   waiting_.push_back(std::move(then));
   write_commands();
+  if (!nudge_) nudge_later();
+}
+
+// A stopped tmux would hold up every agent for good. It is orcr's own, so it is set going again.
+void Control::nudge_later() {
+  nudge_ = loop_.after(kPatience, [this] {
+    nudge_ = {};
+    if (waiting_.empty()) return;
+    os::send_signal(client_, SIGCONT);
+    const auto connection = os::connect_to(folder_ / kSocket, millis(100));
+    if (const int server = connection ? os::peer_of(*connection) : 0; server > 0) kill(server, SIGCONT);
+    nudge_later();
+  });
 }
 
 void Control::with_server(std::function<void(const Result<std::string>&)> then) {
@@ -96,6 +115,7 @@ void Control::read_replies() {
     if (!reply.ours || waiting_.empty()) continue;
     const Then then = std::move(waiting_.front());
     waiting_.pop_front();
+    if (waiting_.empty()) nudge_ = {};
     if (then)
       then(reply.ok ? Result<Strings>(std::move(reply.lines))
                     : server_error("tmux_refused", "tmux: " + join(reply.lines, " ")));

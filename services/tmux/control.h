@@ -31,13 +31,16 @@ class Control {
   void read_replies();
   void write_commands();
   void disconnect();
+  void nudge_later();
 
   Loop& loop_;
   Path folder_;
+  os::ProcessId client_;
   os::Fd commands_;
   os::Fd replies_;
   Watch readable_;
   Watch writable_;
+  Watch nudge_;
   ReplyParser parser_;
   std::string unsent_;
   bool started_ = false;

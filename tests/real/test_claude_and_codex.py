@@ -162,6 +162,6 @@ def test_a_turn_outlives_the_server_and_kill_ends_everything(orcr, agents, provi
         orcr.crash(part)
     gate.put()
     assert waiter.wait() == 0 and agents.response("a") == "Still here."
-    job = json.loads(open(agents.show("a")["data_dir"] + "/.orcr/job.json").read())
+    job = json.loads(open(agents.show("a")["data_dir"] + "/.orcr/job.json").readlines()[-1])
     orcr.run("agent", "kill", "a")
     assert not is_running(job["pid"])

@@ -59,12 +59,12 @@ class Orcr:
         shims = []
         for file in self.home.rglob("job.json"):
             try:
-                shim = json.loads(file.read_text())["shim"]
+                shim = json.loads(file.read_text().splitlines()[-1])["shim"]
                 stat = Path(f"/proc/{shim['pid']}/stat").read_text().rpartition(")")[2].split()
                 if int(stat[19]) == shim["started"]:
                     os.kill(shim["pid"], 15)
                     shims.append(shim["pid"])
-            except OSError:
+            except (OSError, IndexError):
                 continue
         for pid in shims:
             await_exit(pid)

@@ -18,14 +18,14 @@ struct Attached {
 
 Result<os::Exit> watch_pane(cli::Tool& tool, const AttachLease& lease) {
   // The viewer draws on the terminal that it reads from, which leaves stdout for the result.
-  const int pid = ORCR_TRY(os::spawn({.argv = lease.command, .fds = {{0, 0}, {1, 0}, {2, 2}}}));
-  const os::Fd viewer = os::open_process(os::identify(pid).value_or(os::ProcessId{}));
+  const os::ProcessId child = ORCR_TRY(os::spawn({.argv = lease.command, .fds = {{0, 0}, {1, 0}, {2, 2}}}));
+  const os::Fd viewer = os::open_process(child);
   pollfd exited{viewer.get(), POLLIN, 0};
   while (viewer &&
          poll(&exited, 1, static_cast<int>(std::clamp<int64_t>(lease.ttl_ms / 2, 1, 3'600'000))) <= 0) {
     std::ignore = tool.call(AttachHeartbeat{lease.lease_id});
   }
-  return os::reap(pid);
+  return os::reap(child);
 }
 
 Status attach(cli::Tool& tool) {

@@ -30,7 +30,8 @@ class Shim {
 
   Status run() {
     // A second shim waits for the first, and then finds nothing to launch.
-    const os::Fd lock = ORCR_TRY(os::wait_for_lock(folder_ / os::Job::kLockFile));
+    state_file_ = ORCR_TRY(os::wait_for_lock(folder_ / os::Job::kStateFile));
+    lseek(state_file_.get(), 0, SEEK_END);
     const Path launch_file = folder_ / os::Job::kLaunchFile;
     const auto bytes = os::read_file(launch_file);
     if (!bytes) return {};
@@ -50,21 +51,21 @@ class Shim {
 
  private:
   [[nodiscard]] Status save() const {
-    return os::write_file(folder_ / os::Job::kStateFile, wire::to_json(state_));
+    return os::write_all(state_file_.get(), wire::to_json(state_) + "\n");
   }
 
   void start(os::JobLaunch& launch) {
-    const auto pid = spawn(launch);
-    if (pid) {
-      state_.pid = *pid;
-      state_.pid_started = os::identify(*pid).value_or(os::ProcessId{}).started;
+    const auto command = spawn(launch);
+    if (command) {
+      state_.pid = command->pid;
+      state_.pid_started = command->started;
     } else {
-      state_.exit = os::Exit{pid.error().detail("cause") == "program_missing" ? 127 : 126};
-      state_.failure = pid.error().message;
+      state_.exit = os::Exit{command.error().detail("cause") == "program_missing" ? 127 : 126};
+      state_.failure = command.error().message;
     }
   }
 
-  static Result<int> spawn(os::JobLaunch& launch) {
+  static Result<os::ProcessId> spawn(os::JobLaunch& launch) {
     launch.env.erase(os::kServerMark);
     os::Fd output;
     os::Fd errors;
@@ -143,6 +144,7 @@ class Shim {
   }
 
   Path folder_;
+  os::Fd state_file_;
   sigset_t awaited_{};
   os::JobState state_;
 };

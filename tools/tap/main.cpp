@@ -92,7 +92,7 @@ Result<os::Exit> tap(const std::string& prefix, const Strings& argv) {
   fcntl(inner, F_SETFL, O_NONBLOCK);
   Relay(folder, prefix, inner).run(os::Fd(signalfd(-1, &signals, SFD_CLOEXEC)).get());
   close(inner);
-  return os::reap(child);
+  return os::reap({child});
 }
 
 }  // namespace

@@ -75,13 +75,13 @@ Result<os::Exit> watch(const Strings& observer) {
     if (winsize size{}; ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
       argv.insert(argv.end(), {"--cols", std::to_string(size.ws_col), "--rows", std::to_string(size.ws_row)});
     os::Pipe frames = ORCR_TRY(os::make_pipe());
-    const int pid = ORCR_TRY(
+    const os::ProcessId child = ORCR_TRY(
         os::spawn({.argv = argv, .fds = {{1, frames.writer.get()}, {2, 2}}, .dies_with_parent = true}));
     frames.writer = {};
     const Ending ending = follow(frames.reader.get(), signals.get());
-    if (ending == Ending::closed) return os::reap(pid);
-    kill(pid, SIGKILL);
-    os::reap(pid);
+    if (ending == Ending::closed) return os::reap(child);
+    kill(child.pid, SIGKILL);
+    os::reap(child);
     if (ending == Ending::detached) return os::Exit{};
   }
 }

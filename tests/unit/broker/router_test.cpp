@@ -119,7 +119,7 @@ TEST(Backoff, RestartsAtOnceUntilLivesAreShort) {
   EXPECT_EQ(failures_after(9, {false, minutes(1), {0}}), 10);
   EXPECT_EQ(restart_delay(5), millis(0));
   EXPECT_EQ(restart_delay(6), millis(100));
-  EXPECT_EQ(restart_delay(1000), seconds(30));
+  EXPECT_EQ(restart_delay(1000), seconds(5));
 }
 
 }  // namespace
