@@ -12,6 +12,8 @@ namespace orcr {
 using Strings = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
+// Without the byte-order mark that some editors put first.
+std::string_view without_bom(std::string_view text);
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);

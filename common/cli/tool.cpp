@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace orcr::cli {
@@ -22,8 +23,7 @@ void to_stderr(const std::string& text) {
 Result<std::string> read_stdin(size_t limit) {
   auto text = os::read_all(STDIN_FILENO, limit);
   if (!text) return invalid_request("stdin", "stdin: " + text.error().message);
-  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
-  return text;
+  return std::string(without_bom(*text));
 }
 
 }  // namespace
@@ -68,7 +68,8 @@ Result<std::optional<std::string>> Tool::text(std::string_view name, size_t limi
 }
 
 Result<Strings> Tool::targets(std::string_view name) const {
-  constexpr size_t kMaxPipedBytes = size_t{256} << 20;
+  constexpr size_t kMaxPipedBytes = size_t{128} << 20;
+  constexpr ptrdiff_t kMaxPipedLines = 1'000'000;
   if (!has(name))
     return invalid_request("target_required",
                            fmt::format("give at least one {}, or - to read them from stdin", name));
@@ -79,6 +80,9 @@ Result<Strings> Tool::targets(std::string_view name) const {
       continue;
     }
     const std::string input = ORCR_TRY(read_stdin(kMaxPipedBytes));
+    if (std::ranges::count(input, '\n') > kMaxPipedLines) {
+      return invalid_request("too_many", fmt::format("stdin has over {} lines; use xargs", kMaxPipedLines));
+    }
     for (const std::string_view line : lines_of(input)) {
       if (const std::string_view field = first_field(line); !field.empty()) targets.emplace_back(field);
     }

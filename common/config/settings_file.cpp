@@ -12,7 +12,7 @@ Result<Strings> read_settings(const Path& file, const wire::Type& type, void* se
   if (!os::exists(file)) return Strings();
   const auto text = os::read_file(file, kMaxSettingsBytes);
   if (!text) return invalid_settings(file, text.error().message);
-  if (trim(replace_all(*text, "\xEF\xBB\xBF", "")).empty()) return Strings();
+  if (trim(without_bom(*text)).empty()) return Strings();
 
   const auto document = wire::Document::from_json(*text, wire::Document::Comments::allowed);
   if (!document) return invalid_settings(file, document.error().message);

@@ -203,7 +203,7 @@ struct SwarmStatus {
 };
 
 struct SwarmCleanup {
-  static constexpr Method kMethod{"swarm.cleanup", Effect::reads,
+  static constexpr Method kMethod{"swarm.cleanup", Effect::idempotent,
                                   "Remove stale worktrees and branches, after saving their work.",
                                   Patience::waits};
   using Response = Removals;
@@ -239,8 +239,8 @@ struct CheckedOut {
 };
 
 struct WorkCheckout {
-  static constexpr Method kMethod{"work.checkout", Effect::reads, "Get a worktree that holds a task's work.",
-                                  Patience::waits};
+  static constexpr Method kMethod{"work.checkout", Effect::idempotent,
+                                  "Get a worktree that holds a task's work.", Patience::waits};
   using Response = CheckedOut;
   Project project;
   std::string id;

@@ -18,8 +18,8 @@ struct ImportReport {
 
 struct TaskImport {
   // Repeating an import changes nothing, so it needs no stored reply.
-  static constexpr Method kMethod{"task.import", Effect::reads, "Merge a JSON Lines file, all or nothing.",
-                                  Patience::waits};
+  static constexpr Method kMethod{"task.import", Effect::idempotent,
+                                  "Merge a JSON Lines file, all or nothing.", Patience::waits};
   using Response = ImportReport;
   Project project;
   std::string file;

@@ -5,6 +5,8 @@
 
 namespace orcr {
 
+inline constexpr size_t kMaxTaskTextBytes = size_t{8} << 20;
+
 ORCR_ENUM(TaskStatus, open, in_progress, blocked, closed);
 ORCR_ENUM(Tier, fast, balanced, deep);
 

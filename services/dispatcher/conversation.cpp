@@ -97,7 +97,7 @@ void StepRequest::launch_reviewer() {
 
 void StepRequest::launch(AgentRun request, const char* role, std::string_view prompt_name,
                          const Blanks& blanks) {
-  auto text = prompt(run_.project(), prompt_name, blanks);
+  auto text = prompt_from(run_.project().root, prompt_name, blanks);
   if (!text) return answer(text.error());
   request.path = fmt::format("/swarm/{}/{}_{{rand}}", segment_for(work_.task.id), role);
   request.prompt = std::move(*text);
@@ -116,7 +116,7 @@ void StepRequest::launch(AgentRun request, const char* role, std::string_view pr
 void StepRequest::send() {
   const bool handoff = work_.errand == Errand::handoff;
   const char* name = handoff ? "handoff" : work_.continuing ? "continue" : "feedback";
-  const auto text = prompt(run_.project(), name, blanks_for(work_, run_.config));
+  const auto text = prompt_from(run_.project().root, name, blanks_for(work_, run_.config));
   if (!text) return answer_soon(text.error());
   ask(AgentSend{.target = agent(), .prompt = *text, .interrupt = handoff && !work_.continuing});
 }

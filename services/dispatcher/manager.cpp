@@ -42,7 +42,7 @@ void Dispatcher::tend_manager(Run& run) {
     ++manager.turns;
     roster_.save(run);
   }
-  const auto text = prompt(run.project(), "manager", {{"items", bullets(manager.telling)}});
+  const auto text = prompt_from(run.project().root, "manager", {{"items", bullets(manager.telling)}});
   if (!text) return halt(run, text.error());
   const auto delivered = [this, &run, &manager](const std::string& uuid) {
     manager.uuid = uuid;

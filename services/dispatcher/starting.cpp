@@ -141,7 +141,7 @@ void Commands::handle(const WorkPreview& request, const Reply<WorkPlan>& reply) 
                         .gate = record.config.gate};
     brief_worker(service_, project, work, record.config,
                  [plan = plan, project, reply](const Blanks& blanks) mutable {
-                   auto text = prompt(project, "worker", blanks);
+                   auto text = prompt_from(project.root, "worker", blanks);
                    if (!text) return reply(text.error());
                    plan.prompt = std::move(*text);
                    reply(plan);

@@ -30,7 +30,7 @@ Status Batch::read(const Path& file, BadLines bad_lines, const Progress& progres
           .with("line", line);
     };
     tell_progress(progress, "read", line);
-    if (trim(text).empty() || trim(text) == "\xEF\xBB\xBF") continue;
+    if (trim(without_bom(text)).empty()) continue;
     if (bad_lines == BadLines::refused && (text.size() > kMaxLineBytes || entries.size() == kMaxRecords)) {
       return refuse(
           fmt::format("split the file: it takes {} tasks, of {} MiB each", kMaxRecords, kMaxLineBytes >> 20));

@@ -13,7 +13,6 @@ namespace {
 constexpr int kLastPriority = 4;
 constexpr size_t kMaxWordBytes = 200;
 constexpr size_t kMaxTitleBytes = 4096;
-constexpr size_t kMaxTextBytes = size_t{8} << 20;
 constexpr size_t kMaxEvidenceBytes = size_t{16} << 10;
 constexpr size_t kMaxEvidenceKept = 50;
 
@@ -69,9 +68,9 @@ Status validate(const Task& task) {
         fmt::format("the priority {} is not one of 0 (first) to {}", task.priority, kLastPriority));
   }
   if (task.estimate.value_or(0) < 0) return bad_task("an estimate is a number of minutes, and not negative");
-  if (text_bytes(task) > kMaxTextBytes) {
+  if (text_bytes(task) > kMaxTaskTextBytes) {
     return bad_task(
-        fmt::format("a task holds at most {} MiB of text; name a file instead", kMaxTextBytes >> 20));
+        fmt::format("a task holds at most {} MiB of text; name a file instead", kMaxTaskTextBytes >> 20));
   }
   for (const Strings* words : {&task.labels, &task.areas}) {
     for (const std::string& word : *words) {

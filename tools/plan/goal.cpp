@@ -1,6 +1,7 @@
 #include "tools/plan/goal.h"
 
 #include "common/config/project_config.h"
+#include "common/config/prompt_template.h"
 #include "common/protocol/acceptance.h"
 #include "tools/plan/decompose.h"
 
@@ -50,12 +51,9 @@ Verdict judge(const std::string& reply, const Areas& areas) {
 }
 
 Result<std::string> planner_prompt(const Path& root, const Areas& areas, const std::string& goal) {
-  const Path own = root / ".orcr/prompts/planner.md";
-  const std::string text =
-      ORCR_TRY(os::read_file(os::exists(own) ? own : os::data_path("prompts/planner.md")));
   const std::string names =
       areas.all().empty() ? "none" : join({areas.all().begin(), areas.all().end()}, ", ");
-  return replace_all(replace_all(text, "{{areas}}", names), "{{work}}", goal);
+  return prompt_from(root, "planner", {{"areas", names}, {"work", goal}});
 }
 
 }  // namespace

@@ -54,9 +54,8 @@ Status read_source(const Path& root, const std::string& name, Gathered& found,
   SourceFile file{name};
   file.text = ORCR_TRY(os::read_file(root / name, kMaxSourceBytes));
   if (contains(file.text, std::string_view("\0", 1))) return file.unreadable("line 1: it is not UTF-8 text");
-  if (file.text.starts_with("\xEF\xBB\xBF")) file.text.erase(0, 3);
   // Text from a web page has no-break spaces, after which a list's marker would be none.
-  file.text = replace_all(std::move(file.text), "\xC2\xA0", " ");
+  file.text = replace_all(std::string(without_bom(file.text)), "\xC2\xA0", " ");
   const size_t before = found.items.size();
   if (!trim(file.text).empty()) ORCR_CHECK(read(file));
   if (found.items.size() == before) found.warnings.push_back(name + " yields no task");

@@ -56,8 +56,8 @@ Result<TaskEdit> read_field_options(const Tool& tool) {
                 .areas = tool.values("--area"),
                 .labels = tool.values("--label"),
                 .after = tool.values("--after")};
-  edit.description = ORCR_TRY(tool.text("--description", kMaxTextBytes));
-  edit.acceptance = ORCR_TRY(tool.text("--acceptance", kMaxTextBytes));
+  edit.description = ORCR_TRY(tool.text("--description", kMaxTaskTextBytes));
+  edit.acceptance = ORCR_TRY(tool.text("--acceptance", kMaxTaskTextBytes));
   edit.priority = ORCR_TRY(priority_option(tool));
   edit.estimate = ORCR_TRY(estimate_option(tool));
   edit.tier = ORCR_TRY(tool.choice<Tier>("--tier"));

@@ -9,7 +9,6 @@ namespace orcr::task_tool {
 
 inline constexpr cli::Option kIds{"ID...", "",
                                   "Tasks, by id or an unambiguous suffix; - reads them from stdin"};
-inline constexpr size_t kMaxTextBytes = size_t{8} << 20;
 
 // These options, then those that `create` and `update` both take.
 std::vector<cli::Option> with_field_options(std::vector<cli::Option> options);

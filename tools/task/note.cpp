@@ -9,7 +9,7 @@ Status note(Tool& tool) {
   }
   TaskNote request;
   request.ids = ORCR_TRY(tool.targets("ID"));
-  request.text = ORCR_TRY(tool.text("TEXT", kMaxTextBytes)).value_or("");
+  request.text = ORCR_TRY(tool.text("TEXT", kMaxTaskTextBytes)).value_or("");
   request.project = ORCR_TRY(git::current_project());
   return tool.show(std::move(request), [&](const ManyTasks& changed) { print_statuses(tool, changed); });
 }
