@@ -6,7 +6,7 @@
 namespace orcr::dispatch {
 namespace {
 
-constexpr size_t kMaxWaitingShown = 100;
+constexpr int kMaxWaitingShown = 100;
 
 WorkView view_of_work(const Work& work, const ProjectConfig& config) {
   WorkView view{.task = work.task.id,
@@ -81,20 +81,19 @@ SwarmReport Commands::report_on(const Project& project) {
 
 void Commands::handle(const SwarmStatus& request, const Reply<SwarmReport>& reply) {
   const Project& project = request.project;
-  consult(TaskCount{project, {}}, reply, [this, project, reply](const TaskCounts& counts) {
-    consult(TaskList{project, {.view = TaskView::blocked}}, reply,
-            [this, project, reply, counts](const ManyTasks& stuck) {
-              SwarmReport report = report_on(project);
-              report.queue = counts;
-              for (const Task& task : stuck.tasks) {
-                if (task.status == TaskStatus::blocked) {
-                  report.needs.push_back(need_of(task));
-                } else if (report.waiting.size() < kMaxWaitingShown) {
-                  report.waiting.push_back({task.id, task.not_ready.value_or("")});
-                }
-              }
-              reply(report);
-            });
+  const TaskList set_aside{project, {.view = TaskView::blocked, .status = TaskStatus::blocked}};
+  const TaskList waiting{project,
+                         {.view = TaskView::blocked, .status = TaskStatus::open, .limit = kMaxWaitingShown}};
+  consult(TaskCount{project, {}}, reply, [=, this](const TaskCounts& counts) {
+    consult(set_aside, reply, [=, this](const ManyTasks& blocked) {
+      consult(waiting, reply, [=, this](const ManyTasks& open) {
+        SwarmReport report = report_on(project);
+        report.queue = counts;
+        for (const Task& task : blocked.tasks) report.needs.push_back(need_of(task));
+        for (const Task& task : open.tasks) report.waiting.push_back({task.id, task.not_ready.value_or("")});
+        reply(report);
+      });
+    });
   });
 }
 
