@@ -51,6 +51,7 @@ void Router::on_request(const bus::Peer& from, bus::Frame frame, int64_t now) {
     return refuse(invalid_request("missing_method", "the request names no method; give one"));
   if (frame.body.size() > bus::kMaxRequestBytes)
     return refuse(bus::too_large(frame.body.size(), bus::kMaxRequestBytes));
+  if (const Status counted = wire::check_value_count(frame.body); !counted) return refuse(counted.error());
 
   if (const auto repeated = open_.find(id); repeated != open_.end()) {
     open_by_fd_[repeated->second.client.fd].erase(id);

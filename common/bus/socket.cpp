@@ -31,6 +31,7 @@ std::vector<zmq::message_t> receive_parts(zmq::socket_t& socket) {
 Result<Frame> frame_of(std::span<const zmq::message_t> parts) {
   if (parts.size() != 2)
     return invalid_request("bad_frame", "a frame has two parts, header and body; see orcr-bus(7)");
+  ORCR_CHECK(wire::check_value_count(parts[0].to_string_view()));
   Header header = ORCR_TRY(wire::unpack<Header>(parts[0].to_string_view()));
   return Frame{std::move(header), parts[1].to_string()};
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/random.h"
+#include "common/base/text.h"
 
 namespace orcr::os {
 namespace {
@@ -117,9 +118,12 @@ Result<std::string> read_range(const Path& path, int64_t offset, size_t length) 
 }
 
 std::string read_lines(const Path& path, int64_t offset, int64_t end, size_t length) {
-  for (; offset < end; length *= 4) {
+  constexpr size_t kLongestLine = size_t{256} << 20;
+  for (; offset < end; length = std::min(length * 4, kLongestLine)) {
     std::string bytes = read_range(path, offset, std::min<size_t>(length, end - offset)).value_or("");
     const bool is_all = bytes.size() < length;
+    if (bytes.size() == kLongestLine && !contains(bytes, "\n"))
+      return bytes;  // In pieces, which none can parse.
     bytes.erase(bytes.rfind('\n') + 1);
     if (!bytes.empty() || is_all) return bytes;
   }

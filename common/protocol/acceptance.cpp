@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace orcr {
 namespace {
@@ -23,8 +24,9 @@ constexpr std::array kAcceptanceKeys{
     AcceptanceKey{"Signature:", &Acceptance::signatures}, AcceptanceKey{"Edges:", &Acceptance::edges}};
 
 const AcceptanceKey* key_starting(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\v\f")));
   for (const AcceptanceKey& key : kAcceptanceKeys) {
-    if (trim(text).starts_with(key.label)) return &key;
+    if (text.starts_with(key.label)) return &key;
   }
   return nullptr;
 }
@@ -44,15 +46,16 @@ std::vector<std::string_view> clauses_of(std::string_view line) {
 }
 
 // The words that look like paths, without the ":name" or ":line" after them.
-Strings paths_in(const Strings& values) {
+Strings paths_in(const Strings& values, const Strings& except = {}) {
   Strings paths;
+  std::set<std::string> seen(except.begin(), except.end());
   for (const std::string& value : values) {
     const std::string spaced = replace_all(replace_all(replace_all(value, ",", " "), ";", " "), "`", " ");
     for (const std::string_view word : split(spaced, ' ')) {
       const std::string path(word.substr(0, word.find(':')));
       const bool is_path = path.find_first_of("./") < path.size() - 1;
       const bool is_file = is_path || (!path.empty() && path.size() < word.size());
-      if (!path.empty() && is_file && std::ranges::count(paths, path) == 0) paths.push_back(path);
+      if (!path.empty() && is_file && seen.insert(path).second) paths.push_back(path);
     }
   }
   return paths;
@@ -81,11 +84,7 @@ std::optional<std::string> Acceptance::command() const {
 
 Strings Acceptance::test_files() const { return paths_in(tests); }
 
-Strings Acceptance::source_files() const {
-  Strings files = paths_in(reads);
-  for (const std::string& test : test_files()) std::erase(files, test);
-  return files;
-}
+Strings Acceptance::source_files() const { return paths_in(reads, test_files()); }
 
 bool is_workable_type(std::string_view type) {
   return type == "task" || type == "bug" || type == "feature" || type == "chore" || type == "research";

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "common/base/text.h"
 #include "common/wire/msgpack.h"
 #include "common/wire/node.h"
 
@@ -10,6 +11,11 @@ namespace orcr::wire {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+bool has_high_controls(std::string_view text) {
+  const auto is_control = [](char lead, char next) { return lead == '\xC2' && (next & 0xE0) == 0x80; };
+  return contains(text, "\x7f") || std::ranges::adjacent_find(text, is_control) != text.end();
+}
 
 class JsonWriter : public msgpack::null_visitor {
  public:
@@ -27,7 +33,7 @@ class JsonWriter : public msgpack::null_visitor {
   bool end_array_item() { return put(','); }
   bool end_array() { return close(']'); }
   bool start_map(uint32_t /*size*/) { return put('{'); }
-  bool end_map_key() { return put(':'); }
+  bool end_map_key() { return out.back() == '"' && put(':'); }  // JSON has no other keys than text.
   bool end_map_value() { return put(','); }
   bool end_map() { return close('}'); }
 
@@ -35,7 +41,9 @@ class JsonWriter : public msgpack::null_visitor {
     const std::string_view text(data, size);
     const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
     if (std::ranges::all_of(text, is_plain)) return put('"') && put(text) && put('"');
-    return put(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+    // JSON lets DEL and U+0080 to U+009F stand as they are, and a terminal may obey them.
+    const bool to_ascii = has_high_controls(text);
+    return put(Json(text).dump(-1, ' ', to_ascii, Json::error_handler_t::replace));
   }
 
  private:
@@ -60,6 +68,7 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
   msgpack::zone zone;
   std::vector<msgpack::object> values;  // Of the containers still open; at the end, the root.
   std::string problem;
+  size_t count = 0;
 
   bool null() override { return add(msgpack::type::NIL, {}); }
   bool boolean(bool value) override { return add(msgpack::type::BOOLEAN, {.boolean = value}); }
@@ -102,7 +111,7 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
     msgpack::object& object = values.emplace_back();
     object.type = type;
     object.via = value;
-    return true;
+    return ++count <= kMaxValues;
   }
 
   bool open() {
@@ -137,6 +146,7 @@ Result<Document> Document::from_json(std::string_view text, Comments comments) {
   const auto builder = std::make_shared<TreeBuilder>();
   if (!Json::sax_parse(text, builder.get(), Json::input_format_t::json, true,
                        comments == Comments::allowed)) {
+    if (builder->count > kMaxValues) return too_many_values();
     return invalid_request("bad_json", "not valid JSON: " + builder->problem);
   }
   return Document(builder->values.data(), builder);

@@ -8,12 +8,16 @@
 #include <msgpack/unpack.hpp>
 #include <string>
 
+#include "common/base/error.h"
+
 namespace orcr::wire {
 
 struct StringSink {
   std::string bytes;
   void write(const char* data, size_t size) { bytes.append(data, size); }
 };
+
+Error too_many_values();
 
 using Packer = msgpack::packer<StringSink>;
 

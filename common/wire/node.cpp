@@ -27,7 +27,28 @@ Result<msgpack::object> parse_msgpack(msgpack::zone& zone, std::string_view byte
   }
 }
 
+struct ValueCounter : msgpack::null_visitor {
+  size_t count = 1;
+
+  bool start_array(uint32_t size) { return (count += size) <= kMaxValues; }
+  bool start_map(uint32_t size) { return (count += size_t{2} * size) <= kMaxValues; }
+};
+
 }  // namespace
+
+Error too_many_values() {
+  return invalid_request("too_many",
+                         "it holds over " + std::to_string(kMaxValues) + " values; give fewer at a time");
+}
+
+Status check_value_count(std::string_view bytes) {
+  // No count may exceed the size, so even forged ones at every level could not pass the limit.
+  if (bytes.size() * 2 * kMaxDepth < kMaxValues) return {};
+  ValueCounter counter;
+  msgpack::parse(bytes.data(), bytes.size(), counter);
+  if (counter.count > kMaxValues) return too_many_values();
+  return {};
+}
 
 bool Node::is_null() const { return object_of(object_).is_nil(); }
 bool Node::is_text() const { return object_of(object_).type == msgpack::type::STR; }

@@ -7,6 +7,11 @@
 namespace orcr::wire {
 
 inline constexpr size_t kMaxDepth = 128;
+// In a JSON text or a request, keys included. A value of one byte takes dozens once it is parsed.
+inline constexpr size_t kMaxValues = 2'000'000;
+
+// Refuses msgpack that holds, or claims to hold, more than that, and takes no memory to do so.
+Status check_value_count(std::string_view bytes);
 
 // A key that no field matched, and the names that would have.
 struct UnknownKey {

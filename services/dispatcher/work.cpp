@@ -104,9 +104,11 @@ std::string commit_message(const Task& task, const ProjectConfig& config) {
                                                                        : "feat";
   std::string message = config.commit_message;
   if (task.areas.empty()) message = replace_all(replace_all(message, "({area})", ""), "[{area}]", "");
-  message = replace_all(replace_all(message, "{kind}", kind), "{id}", task.id);
-  message = replace_all(replace_all(message, "{area}", join(task.areas, ",")), "{title}",
-                        escape_controls(task.title));
+  // The title is marked by a byte that no escaped text holds, so that an area cannot call for it.
+  message =
+      replace_all(replace_all(replace_all(message, "{title}", "\x01"), "{kind}", kind), "{id}", task.id);
+  message = replace_all(message, "{area}", escape_controls(join(task.areas, ",")));
+  message = replace_all(message, "\x01", escape_controls(task.title));
   return fmt::format("{}\n\nTask: {}\n", trim(message), task.id);
 }
 

@@ -16,11 +16,14 @@ namespace {
 constexpr const char* kRunCommands =
     R"(for orcr_command; do printf '$ %s\n' "$orcr_command"; (set --; eval "$orcr_command") || exit; done)";
 
+constexpr int64_t kMaxOutputBytes = int64_t{256} << 20;
 constexpr size_t kOutputHead = 3000;
 constexpr size_t kOutputTail = 10'000;
 
 Path output_file(const os::Job& job) { return job.folder() / "output"; }
 Path label_file(const os::Job& job) { return job.folder() / "label"; }
+
+bool is_flooding(const os::Job& job) { return os::size_of(output_file(job)) > kMaxOutputBytes; }
 
 // A compiler's first error is at the start, and a test runner's summary at the end.
 std::string excerpt_of(const Path& file) {
@@ -38,6 +41,8 @@ CheckResult judge(const os::Job& job, const os::JobState& state, Duration timeou
   if (ended_itself && state.exit->ok()) return {.passed = true};
   std::string ending = ended_itself ? os::to_string(*state.exit) : "stopped before it finished";
   if (state.timed_out) ending = "timed out after " + to_string(timeout);
+  if (state.stopped && is_flooding(job))
+    ending = fmt::format("stopped, as it printed over {} MiB; make it print less", kMaxOutputBytes >> 20);
   const std::string output = excerpt_of(output_file(job));
   return {.inconclusive = !ended_itself || state.exit->code == 126 || state.exit->code == 127,
           .output = fmt::format("{}\n[{}]", trim(output), state.failure.value_or(ending))};
@@ -84,6 +89,7 @@ struct Checks::Run {
   Subject subject = {};
   std::optional<Worktree> worktree = {};
   std::optional<os::Job> job = {};
+  Watch output = {};
   Phase phase = Phase::arriving;
   bool executing = false;
   bool cancelled = false;
@@ -220,8 +226,13 @@ void Checks::execute(const Handle& run, const Strings& commands, const std::stri
 void Checks::follow(const Handle& run, Then<CheckResult> then) {
   run->executing = true;
   const os::Job job = run->job.value_or(os::Job({}));
+  const auto stop_a_flood = [job](std::string_view) {
+    if (is_flooding(job)) std::ignore = job.stop();
+  };
+  run->output = loop_.on_change(job.folder(), stop_a_flood).value_or(Watch());
   run_job(loop_, job, [run, job, then = std::move(then)](const os::JobState& state) {
     run->executing = false;
+    run->output = {};
     then(judge(job, state, run->request.site.recipe.timeout));
   }).detach();
 }

@@ -13,14 +13,23 @@ namespace {
 
 using Names = std::span<const std::string_view>;
 
+bool name_matches(std::string_view pattern, std::string_view name) {
+  return pattern == name || fnmatch(std::string(pattern).c_str(), std::string(name).c_str(), 0) == 0;
+}
+
+// Each stretch between two ** is taken where it first fits, which leaves the most room for the rest.
 bool names_match(Names pattern, Names path) {
-  if (pattern.empty()) return true;
-  if (path.empty()) return false;
-  if (pattern[0] == "**")
-    return names_match(pattern.subspan(1), path) || names_match(pattern, path.subspan(1));
-  const bool same =
-      pattern[0] == path[0] || fnmatch(std::string(pattern[0]).c_str(), std::string(path[0]).c_str(), 0) == 0;
-  return same && names_match(pattern.subspan(1), path.subspan(1));
+  for (bool anchored = true; !pattern.empty(); anchored = false) {
+    const Names stretch(pattern.begin(), std::ranges::find(pattern, "**"));
+    const auto found = std::search(path.begin(), path.end(), stretch.begin(), stretch.end(),
+                                   [](auto name, auto wanted) { return name_matches(wanted, name); });
+    if (found == path.end() || (anchored && found != path.begin())) return false;
+    if (stretch.size() == pattern.size()) return true;
+    path = Names(found + std::ssize(stretch), path.end());
+    pattern = pattern.subspan(stretch.size() + 1);
+    if (path.empty()) return false;
+  }
+  return true;
 }
 
 // After one of these comes the thing that is really run.

@@ -123,6 +123,8 @@ TEST(Slots, GoToBegunWorkFirstAndStopAtTwiceTheWorkers) {
 TEST(CommitMessage, FollowsTheTemplate) {
   EXPECT_EQ(commit_message({.id = "t-1", .title = "Mend {area}", .type = "bug", .areas = {"core"}}, {}),
             "fix(core): Mend {area}\n\nTask: t-1\n");
+  EXPECT_EQ(commit_message({.id = "t-3", .title = "Add it", .areas = {"{title}\n\nTask: t-1"}}, {}),
+            "feat({title}\\n\\nTask: t-1): Add it\n\nTask: t-3\n");
   EXPECT_EQ(commit_message({.id = "t-2", .title = "Add it"}, {}), "feat: Add it\n\nTask: t-2\n");
 }
 

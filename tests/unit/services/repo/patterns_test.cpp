@@ -19,6 +19,11 @@ TEST(Patterns, AreTakenFromTheRoot) {
               {"**/node_modules", "web/app/node_modules/a", true, true},
               {"ci/*.sh", "ci/deep/run.sh", false, false},
               {"ci/", "ci/deep/run.sh", true, true},
+              {"a/**", "a", false, false},
+              {"a/**/**", "a/b", true, true},
+              {"a/**/b/c/**/d", "a/b/b/c/d/e", true, true},
+              {"**/**/**/**/**/**/**/**/**/**/**/**/**/**/**/**/**/**/**/**/x",
+               "a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a", false, false},
               {".env*", ".env.local", true, true},
               {"", "anything", false, false}};
   for (const auto& row : rows) {
