@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "common/cli/spinner.h"
+
 namespace orcr::cli {
 namespace {
 
@@ -29,7 +31,10 @@ Result<std::string> read_stdin(size_t limit) {
 }  // namespace
 
 Tool::Tool(Arguments arguments, bool json)
-    : arguments_(std::move(arguments)), json_(json), terminal_(isatty(STDOUT_FILENO) == 1) {}
+    : arguments_(std::move(arguments)), json_(json), terminal_(isatty(STDOUT_FILENO) == 1) {
+  // One that follows is meant to wait.
+  if (arguments_.contains("--follow") && has("--follow")) progress_.clear();
+}
 
 const Strings& Tool::values(std::string_view name) const {
   const auto found = arguments_.find(name);
@@ -104,6 +109,18 @@ Result<bus::Client*> Tool::client() {
   ORCR_CHECK(flush());
   if (!client_) client_ = std::make_unique<bus::Client>(*ORCR_TRY(home()));
   return client_.get();
+}
+
+std::shared_ptr<void> Tool::busy(const std::string& label) {
+  if (!terminal_ || json_ || label.empty() || isatty(STDERR_FILENO) != 1) return nullptr;
+  std::ignore = flush();
+  return os::variable("TERM").value_or("dumb") == "dumb" ? nullptr : std::make_shared<Spinner>(label);
+}
+
+Result<wire::Raw> Tool::exchange(const Method& method, const wire::Raw& body) {
+  bus::Client& server = *ORCR_TRY(client());
+  const auto line = busy(progress_);
+  return server.call(method, body);
 }
 
 void Tool::envelope(const wire::Raw& result) {

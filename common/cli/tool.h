@@ -51,8 +51,12 @@ class Tool {
   Result<wire::Raw> call_packed(R request) {
     if constexpr (requires { request.caller_id; }) request.caller_id = os::variable("ORCR_ID");
     if constexpr (requires { request.caller_path; }) request.caller_path = os::variable("ORCR_PATH");
-    return ORCR_TRY(client())->call(R::kMethod, wire::pack(request));
+    return exchange(R::kMethod, wire::pack(request));
   }
+  // At a terminal, a call that takes long shows a line with its time and these words; with "", none.
+  void progress(std::string label) { progress_ = std::move(label); }
+  // The same line for other long work, for as long as the result is kept.
+  [[nodiscard]] std::shared_ptr<void> busy(const std::string& label);
 
   // Prints a result: its envelope under --json, else whatever `for_people(result)` prints. Streams call it
   // for each batch.
@@ -111,6 +115,7 @@ class Tool {
  private:
   static Error bad_choice(std::string_view name, const std::string& word,
                           std::span<const std::string_view> choices);
+  Result<wire::Raw> exchange(const Method& method, const wire::Raw& body);
   void envelope(const wire::Raw& result);
   void write_line(std::string_view text);
 
@@ -119,6 +124,7 @@ class Tool {
   bool terminal_;
   int exit_code_ = 0;
   std::string output_;
+  std::string progress_ = "working";
   std::optional<Home> home_;
   std::unique_ptr<bus::Client> client_;
 };

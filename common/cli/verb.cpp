@@ -4,11 +4,14 @@
 
 #include <CLI/CLI.hpp>
 
+#include "common/cli/description.h"
 #include "common/cli/tool.h"
 #include "generated/version.h"
 
 namespace orcr::cli {
 namespace {
+
+constexpr std::string_view kJsonHelp = "Print the result or the error as one line of JSON";
 
 bool is_operand(const Option& option) { return !option.names.starts_with('-'); }
 bool repeats(const Option& option) {
@@ -79,7 +82,7 @@ std::string help_of(const Verb& verb, const std::string& command) {
            std::string(option.help)});
     }
   }
-  options.rows.push_back({"", "--json", "Print the result or the error as one line of JSON"});
+  options.rows.push_back({"", "--json", std::string(kJsonHelp)});
   options.rows.push_back({"", "-h, --help", "Print this help"});
 
   std::string help = std::string(verb.summary) + "\n\n" + usage + "\n";
@@ -87,7 +90,35 @@ std::string help_of(const Verb& verb, const std::string& command) {
        {std::pair("Commands", &commands), {"Operands", &operands}, {"Options", &options}}) {
     if (!table->rows.empty()) help += fmt::format("\n{}:\n{}", title, table->render(true));
   }
-  return help;
+  return help + fmt::format("\nThe manual: orcr help {}\n", split(command, ' ').at(1));
+}
+
+void describe_beneath(const Verb& verb, const Strings& words, Description& description) {
+  DescribedCommand& command =
+      description.commands.emplace_back(DescribedCommand{words, std::string(verb.summary)});
+  for (const Option& option : verb.options) {
+    const auto flags = split(is_operand(option) ? "" : option.names, ',');
+    command.options.push_back({{flags.begin(), flags.end()},
+                               std::string(unmarked(is_operand(option) ? option.names : option.value)),
+                               repeats(option),
+                               std::string(option.help),
+                               {option.choices.begin(), option.choices.end()}});
+  }
+  if (verb.run != nullptr) command.options.push_back({{"--json"}, "", false, std::string(kJsonHelp)});
+  command.options.push_back({{"--help"}, "", false, "Print the help"});
+  for (const Verb& below : verb.verbs) {
+    for (const std::string_view name : split(below.name, ',')) {
+      Strings longer = words;
+      longer.emplace_back(name);
+      describe_beneath(below, longer, description);
+    }
+  }
+}
+
+int print_description(const Verb& tool) {
+  Description description;
+  describe_beneath(tool, {}, description);
+  return os::write_all(STDOUT_FILENO, wire::to_json(description) + "\n") ? 0 : 1;
 }
 
 CLI::Option* declare(CLI::App& app, const Option& option) {
@@ -188,6 +219,7 @@ Status perform(const Invocation& invocation, Tool& tool) {
 int run_tool(const Verb& tool, int argc, char** argv) {
   Invocation invocation{&tool, replace_all(std::string(tool.name), "orcr-", "orcr "),
                         Strings(argv + 1, argv + argc)};
+  if (invocation.rest == Strings{"--describe"}) return print_description(tool);
   const auto dashes = std::ranges::find(invocation.rest, "--");
   invocation.json = std::find(invocation.rest.begin(), dashes, "--json") != dashes;
 

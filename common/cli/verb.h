@@ -19,7 +19,11 @@ struct Option {
   std::string_view
       value;  // What an option takes, such as "TEXT"; with `...` if it may be repeated. "" for a flag.
   std::string_view help;
+  std::span<const std::string_view> choices = {};  // For the shell to offer.
 };
+
+template <wire::Choice E>
+inline constexpr std::span<const std::string_view> kChoicesOf = wire::kTypeOf<E>.choices;
 
 struct Verb {
   std::string_view name;  // With any aliases: "ls,list".
@@ -29,7 +33,8 @@ struct Verb {
   std::vector<Verb> verbs = {};
 };
 
-// A tool's whole `main`. It adds --json, --help and --version, prints any error, and returns the exit code.
+// A tool's whole `main`. It adds --json, --help, --version and --describe, prints any error, and returns the
+// exit code.
 int run_tool(const Verb& tool, int argc, char** argv);
 
 }  // namespace orcr::cli

@@ -5,6 +5,7 @@ namespace {
 
 Status ask(cli::Tool& tool) {
   AgentRun request = ORCR_TRY(spawn_request(tool));
+  tool.progress("waiting for the reply; to watch: orcr top");
   return tool.show(AgentAsk{std::move(request)},
                    [&](const AgentAnswered& answered) { tool.paragraph(answered.response.text); });
 }

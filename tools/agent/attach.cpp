@@ -31,6 +31,7 @@ Result<os::Exit> watch_pane(cli::Tool& tool, const AttachLease& lease) {
 Status attach(cli::Tool& tool) {
   const AttachLease lease =
       ORCR_TRY(tool.call(AttachPrepare{tool.values("TARGET").front(), tool.has("--takeover"), getpid()}));
+  tool.progress("");  // The viewer has the terminal.
   const auto exit =
       isatty(STDIN_FILENO) == 1
           ? watch_pane(tool, lease)

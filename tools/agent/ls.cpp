@@ -34,7 +34,7 @@ cli::Verb ls_verb() {
           "List agents",
           {{"PATTERN?", "", "A path, a pattern or a uuid"},
            {"-a,--agent", "PROVIDER", "Only those of this provider"},
-           {"--status", "STATUS", "Only those with this status"},
+           {"--status", "STATUS", "Only those with this status", cli::kChoicesOf<AgentStatus>},
            {"--managed", "", "Only those that orcr started"},
            {"--unmanaged", "", "Only those that it did not"},
            {"--all", "", "Those that have ended too"}},

@@ -21,8 +21,9 @@ Status run(cli::Tool& tool) {
 
 cli::Verb run_verb() {
   std::vector<cli::Option> options = spawn_options();
-  options.push_back(
-      {"--gc", "MODE", "auto (park, then reap, when idle), immediate (end after one reply) or never"});
+  options.push_back({"--gc", "MODE",
+                     "auto (park, then reap, when idle), immediate (end after one reply) or never",
+                     cli::kChoicesOf<Gc>});
   return {"run", "Start an agent, and print its path and uuid", options, run};
 }
 

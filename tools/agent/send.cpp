@@ -13,6 +13,7 @@ Status send(cli::Tool& tool) {
   if (!prompt)
     return invalid_request("prompt_required",
                            "there is nothing to send; give a prompt, or - to read it from stdin");
+  tool.progress(tool.has("--wait") ? "waiting for the reply" : "waiting for the agent to take the prompt");
   return for_each_target(tool, [&](const std::string& target) {
     const AgentSend request{target, *prompt, tool.has("--queue"), tool.has("--interrupt"),
                             tool.has("--wait")};

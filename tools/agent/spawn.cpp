@@ -47,7 +47,8 @@ std::vector<cli::Option> spawn_options() {
           {"--worktree", "",
            "Work in a new worktree of that folder's repository, on a branch that outlives the agent"},
           {"--timeout", "DURATION", "End it this long after now"},
-          {"--permissions", "PROFILE", "read-only, listed, workspace (the default) or bypass"},
+          {"--permissions", "PROFILE", "read-only, listed, workspace (the default) or bypass",
+           cli::kChoicesOf<Permissions>},
           {"--allow-tools", "LIST...", "Tools to pre-approve, in the provider's words"},
           {"--trust", "", "Say yes to the provider's question about trusting the folder"},
           {"--resume", "TARGET", "Continue the conversation of an agent that has ended"}};

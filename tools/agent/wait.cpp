@@ -49,6 +49,10 @@ Status wait(cli::Tool& tool) {
   size_t worst = 0;
   while (!request.targets.empty()) {
     if (timeout) request.timeout = millis(timeout->ms - (awake_ms() - began));
+    tool.progress(fmt::format("waiting for {}; to watch: orcr top",
+                              request.targets.size() == 1
+                                  ? request.targets.front()
+                                  : fmt::format("{} agents", request.targets.size())));
     const WaitResult result = ORCR_TRY(tool.call(request));
     tool.result(result, [&](const WaitResult&) { print_outcomes(tool, result); });
     for (const WaitOutcome& outcome : result.targets) worst = std::max(worst, rank_of(outcome));

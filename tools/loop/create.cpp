@@ -62,7 +62,7 @@ cli::Verb create_verb() {
            {"--once-at", "WHEN", "In place of CRON: a duration from now, or a time"},
            {"--tz", "ZONE", "The time zone; the default is yours"},
            {"--max-concurrency", "N", "How many runs at once; the default is 1"},
-           {"--overlap", "MODE", "When that many run: queue (the default) or skip"},
+           {"--overlap", "MODE", "When that many run: queue (the default) or skip", cli::kChoicesOf<Overlap>},
            {"--timeout", "DURATION", "Stop a run after this long"},
            {"--env", "NAME[=VALUE]...", "A variable for the command"}},
           create};

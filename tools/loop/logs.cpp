@@ -26,7 +26,7 @@ cli::Verb logs_verb() {
           "Print what a loop's runs printed, and what orcr did",
           {kName,
            {"--run", "RUN", "Only this run"},
-           {"--source", "SOURCE", "Only orcr or command"},
+           {"--source", "SOURCE", "Only orcr or command", cli::kChoicesOf<LogSource>},
            {"--tail", "N", "Only the last N lines"},
            {"-f,--follow", "", "Go on until it ends"}},
           logs};

@@ -21,7 +21,7 @@ cli::Verb ls_verb() {
   return {"ls,list",
           "List loops",
           {{"NAME...", "", "Only these"},
-           {"--status", "STATUS", "Only active, paused or ended ones"},
+           {"--status", "STATUS", "Only active, paused or ended ones", cli::kChoicesOf<LoopStatus>},
            {"--all", "", "Those that have ended too"}},
           ls};
 }

@@ -46,7 +46,7 @@ cli::Verb run_verb() {
                     {"ls,list",
                      "List its runs",
                      {kName,
-                      {"--status", "STATUS", "Only those with this status"},
+                      {"--status", "STATUS", "Only those with this status", cli::kChoicesOf<LoopRunStatus>},
                       {"--all", "", "Those that have ended too"}},
                      list_runs}}};
 }

@@ -19,7 +19,7 @@ Verb add_verb() {
           "Store a memory, and print its id",
           {{"TEXT", "", "What to remember; - reads stdin"},
            {"--pin", "", "It never fades and is never merged away"},
-           {"-t,--type", "TYPE", "lesson, decision, gotcha or pattern"},
+           {"-t,--type", "TYPE", "lesson, decision, gotcha or pattern", cli::kChoicesOf<MemoryType>},
            {"--tag", "TAG...", "A further word to recall it by"}},
           add};
 }

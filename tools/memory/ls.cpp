@@ -26,7 +26,7 @@ cli::Table table_of(const Memories& found) {
 Verb ls_verb() {
   return {"ls,list",
           "List memories, the latest learned first",
-          {{"-t,--type", "TYPE", "Only lesson, decision, gotcha or pattern"},
+          {{"-t,--type", "TYPE", "Only lesson, decision, gotcha or pattern", cli::kChoicesOf<MemoryType>},
            {"-n,--limit", "N", "At most this many"}},
           list};
 }

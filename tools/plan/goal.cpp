@@ -71,7 +71,7 @@ Result<Gathered> split_goal(cli::Tool& tool, const Path& root, const Areas& area
                     .trust = tool.has("--trust"),
                     .env = os::current_environment(),
                     .extra_env = {{"ORCR_ROLE", "planner"}}}};
-  tool.hint("An agent is planning; to watch: orcr agent ls");
+  tool.progress("an agent is planning; to watch: orcr top");
   const std::string first = ORCR_TRY(tool.call(request)).response.text;
   Verdict verdict = judge(first, areas);
   if (!verdict.faults.empty() || !verdict.findings.empty()) {

@@ -59,7 +59,10 @@ Result<Planning> make_plan(cli::Tool& tool) {
   const Areas areas = ORCR_TRY(Areas::of(root));
   const std::optional<Task> epic = ORCR_TRY(chosen_epic(tool, planning.project));
   const std::optional<std::string> goal = ORCR_TRY(goal_of(tool, epic));
-  if (tool.has("--sync")) ORCR_CHECK(sync_issues(root));
+  if (tool.has("--sync")) {
+    const auto line = tool.busy("fetching the open issues");
+    ORCR_CHECK(sync_issues(root));
+  }
   Gathered gathered = ORCR_TRY(goal ? split_goal(tool, root, areas, *goal)
                                     : gather(root, {tool.value("--label"), tool.has("--all-issues")}));
 

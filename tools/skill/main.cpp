@@ -56,7 +56,8 @@ int main(int argc, char** argv) {
                               .summary = "Teach coding agents to use orcr",
                               .verbs = {{"install",
                                          "Install the skill for Claude Code and Codex",
-                                         {{"-a,--agent", "PROVIDER", "Only for claude, or codex"}},
+                                         {{"-a,--agent", "PROVIDER", "Only for claude, or codex",
+                                           orcr::cli::kChoicesOf<orcr::SkilledProvider>}},
                                          orcr::install_skill},
                                         {"show", "Print it", {}, orcr::show_skill}}},
                              argc, argv);

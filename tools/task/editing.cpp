@@ -32,14 +32,14 @@ std::vector<cli::Option> with_field_options(std::vector<cli::Option> options) {
   options.insert(
       options.end(),
       {
-          {"-t,--type", "TYPE", "task, bug, feature, chore, research or epic"},
+          {"-t,--type", "TYPE", "task, bug, feature, chore, research or epic", kTaskTypes},
           {"-p,--priority", "N", "0 (first) to 4, or P0 to P4"},
           {"-d,--description", "TEXT", "What to do; - reads stdin"},
           {"--acceptance", "TEXT", "When it is done, with Test:, Cmd:, Assert: and Read:; - reads stdin"},
           {"--estimate", "MINUTES", "How long it should take an agent"},
           {"--parent", "ID", "The epic or task that it is part of"},
           {"--area", "AREA...", "Add a crate, package or folder that it works in"},
-          {"--tier", "TIER", "fast, balanced or deep: which model works it"},
+          {"--tier", "TIER", "fast, balanced or deep: which model works it", cli::kChoicesOf<Tier>},
           {"-l,--label", "LABEL...", "Add a label"},
           {"--metadata", "KEY=VALUE...", "Such as branch=NAME or tdd=off; KEY= removes it"},
           {"--after", "ID...", "Wait for that task to close"},

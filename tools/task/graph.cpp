@@ -21,7 +21,7 @@ Verb graph_verb() {
   return {"graph",
           "Draw tasks with their children and dependencies",
           {{"ID?", "", "Only this task, what is beneath it and what those wait for"},
-           {"--format", "FORMAT", "tree, dot or mermaid"},
+           {"--format", "FORMAT", "tree, dot or mermaid", cli::kChoicesOf<GraphFormat>},
            {"--all", "", "Closed tasks too"}},
           graph};
 }

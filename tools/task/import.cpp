@@ -47,6 +47,7 @@ Status import_tasks(Tool& tool) {
   const Home& home = *ORCR_TRY(tool.home());
   const Spool spool(home);
   ORCR_CHECK(copy_input(tool.value("FILE").value_or(""), spool));
+  tool.progress("");
   std::optional<ProgressLine> progress;
   if (isatty(STDERR_FILENO) != 0) progress.emplace(home, spool.path(), ORCR_TRY(os::make_pipe()));
   ORCR_TRY(tool.client())->interrupt_on_signals();

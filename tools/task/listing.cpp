@@ -7,8 +7,9 @@ namespace orcr::task_tool {
 
 std::vector<cli::Option> with_filter_options(std::vector<cli::Option> options) {
   options.insert(options.end(), {
-                                    {"--status", "STATUS", "Only open, in_progress, blocked or closed"},
-                                    {"-t,--type", "TYPE", "Only of this type"},
+                                    {"--status", "STATUS", "Only open, in_progress, blocked or closed",
+                                     cli::kChoicesOf<TaskStatus>},
+                                    {"-t,--type", "TYPE", "Only of this type", kTaskTypes},
                                     {"--parent", "ID", "Only its children"},
                                     {"--epic", "ID", "Only what is beneath it, at any depth"},
                                     {"--area", "AREA...", "Only in this area"},

@@ -23,7 +23,8 @@ Verb update_verb() {
           with_field_options(
               {kIds,
                {"--title", "TITLE", "A new title"},
-               {"--status", "STATUS", "open (which renews the attempts), in_progress, blocked or closed"},
+               {"--status", "STATUS", "open (which renews the attempts), in_progress, blocked or closed",
+                cli::kChoicesOf<TaskStatus>},
                {"--reason", "TEXT", "Why it is blocked or closed"},
                {"--remove-area", "AREA...", "Take an area off"},
                {"--remove-label", "LABEL...", "Take a label off"}}),

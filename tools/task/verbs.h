@@ -8,6 +8,9 @@ namespace orcr::task_tool {
 using cli::Tool;
 using cli::Verb;
 
+inline constexpr auto kTaskTypes =
+    std::to_array<std::string_view>({"task", "bug", "feature", "chore", "research", "epic"});
+
 Verb create_verb();
 Verb update_verb();
 Verb close_verb();
