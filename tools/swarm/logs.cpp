@@ -1,4 +1,3 @@
-// `logs`, and `attach`, which follows them.
 #include "common/git/project.h"
 #include "tools/swarm/run.h"
 #include "tools/swarm/verbs.h"
@@ -6,14 +5,20 @@
 namespace orcr::swarm_tool {
 namespace {
 
-constexpr int kLinesOnAttaching = 20;
-
 struct LogLines {
   std::vector<LogLine> lines;
   ORCR_FIELDS(LogLines, lines);
 };
 
+Status logs(Tool& tool) {
+  const auto tail = ORCR_TRY(tool.number("--tail"));
+  return show_log(tool, tool.value("ID"), tail, tool.has("--follow"));
+}
+
+}  // namespace
+
 Status show_log(Tool& tool, std::optional<std::string> task, std::optional<int> tail, bool follow) {
+  if (follow) tool.progress("");
   const Project project = ORCR_TRY(git::current_project());
   if (task) task = ORCR_TRY(tool.call(TaskShow{project, {*task}})).tasks.front().id;
   RunLog log(tool, project, 0, task);
@@ -33,18 +38,6 @@ Status show_log(Tool& tool, std::optional<std::string> task, std::optional<int> 
   return {};
 }
 
-Status logs(Tool& tool) {
-  const auto tail = ORCR_TRY(tool.number("--tail"));
-  return show_log(tool, tool.value("ID"), tail, tool.has("--follow"));
-}
-
-Status attach(Tool& tool) {
-  tool.hint("Ctrl-C leaves the swarm running");
-  return show_log(tool, {}, kLinesOnAttaching, true);
-}
-
-}  // namespace
-
 Verb logs_verb() {
   return {"logs",
           "Show what has happened",
@@ -53,7 +46,5 @@ Verb logs_verb() {
            {"--tail", "N", "Only the last N entries"}},
           logs};
 }
-
-Verb attach_verb() { return {"attach", "Watch the swarm", {}, attach}; }
 
 }  // namespace orcr::swarm_tool

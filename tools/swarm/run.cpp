@@ -1,13 +1,16 @@
 #include "tools/swarm/run.h"
 
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <ctime>
 #include <set>
 
 #include "common/git/project.h"
 
 namespace orcr::swarm_tool {
-namespace {
-
 std::string clock_time(Timestamp time) {
   const std::time_t seconds = time / 1000;
   std::tm local{};
@@ -21,6 +24,14 @@ std::string label_of(const LogLine& line) {
   if (line.kind == SwarmChanged::kKind) return "";
   return line.kind == BatchGated::kKind ? "land" : line.kind.substr(line.kind.find('.') + 1);
 }
+
+LogLine log_line_of(const JournalEntry& entry) {
+  LogLine line = wire::unpack<LogLine>(entry.fields.bytes).value_or(LogLine{});
+  std::tie(line.seq, line.ts, line.kind) = std::tie(entry.seq, entry.ts, entry.kind);
+  return line;
+}
+
+namespace {
 
 // Its first line follows `lead`, and the rest are indented.
 void print_text(cli::Tool& tool, const std::string& lead, std::string_view text) {
@@ -51,9 +62,7 @@ Result<std::vector<LogLine>> RunLog::read(bool wait) {
   caught_up_ = page.cursor >= page.head;
   std::vector<LogLine> lines;
   for (const JournalEntry& entry : page.entries) {
-    LogLine line = wire::unpack<LogLine>(entry.fields.bytes).value_or(LogLine{});
-    std::tie(line.seq, line.ts, line.kind) = std::tie(entry.seq, entry.ts, entry.kind);
-    if (line.project == project_.id) lines.push_back(std::move(line));
+    if (LogLine line = log_line_of(entry); line.project == project_.id) lines.push_back(std::move(line));
   }
   return lines;
 }
@@ -67,6 +76,7 @@ void RunLog::print(const LogLine& line) const {
 
 Status RunLog::follow_run(const std::string& run) {
   std::set<std::string> tasks;
+  tool_.progress("since the last step; to watch: orcr attach");
   while (true) {
     for (const LogLine& line : ORCR_TRY(read(true))) {
       if (line.run ? line.run != run : !tasks.contains(line.task.value_or(""))) continue;
@@ -95,6 +105,29 @@ Result<RunEnd> see_through(cli::Tool& tool, const Project& project, const RunSta
   if (!summary) return summary.error();
   if (summary->error) return *summary->error;
   return RunEnd{std::move(*summary), interrupted};
+}
+
+bool show_dashboard(cli::Tool& tool, const Strings& options) {
+  const bool in_foreground = tcgetpgrp(STDIN_FILENO) == getpgrp();
+  if (!tool.at_terminal() || tool.json() || !in_foreground || os::variable("TERM").value_or("dumb") == "dumb")
+    return false;
+  os::Command top{.argv = {os::tool_path("orcr-top"), "--swarm"}, .fds = {{0, 0}, {1, 1}, {2, 2}}};
+  top.argv.insert(top.argv.end(), options.begin(), options.end());
+  // The dashboard must put the terminal right first, so a signal is passed on to it, and left pending here.
+  sigset_t endings{};
+  sigset_t before{};
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&endings, signal);
+  sigprocmask(SIG_BLOCK, &endings, &before);
+  const os::Fd signals(signalfd(-1, &endings, SFD_CLOEXEC));
+  const auto pid = os::spawn(top);
+  if (const os::Fd exit = os::open_process(os::identify(pid.value_or(0)).value_or(os::ProcessId{}))) {
+    std::array<pollfd, 2> ready{{{exit.get(), POLLIN, 0}, {signals.get(), POLLIN, 0}}};
+    while (poll(ready.data(), ready.size(), -1) < 0 && errno == EINTR) continue;
+    kill(*pid, SIGTERM);
+  }
+  const bool shown = pid && os::reap(*pid).ok();
+  if (!shown) sigprocmask(SIG_SETMASK, &before, nullptr);
+  return shown;
 }
 
 void print_needs(cli::Tool& tool, const std::vector<Need>& needs) {

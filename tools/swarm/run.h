@@ -30,9 +30,15 @@ struct LogLine {
   std::optional<Outcome> outcome;
   std::optional<RunState> state;
   std::optional<std::string> commit;
+  std::optional<bool> ok;
   std::string message;
-  ORCR_FIELDS(LogLine, seq, ts, kind, project, run, task, stage, outcome, state, commit, message);
+  ORCR_FIELDS(LogLine, seq, ts, kind, project, run, task, stage, outcome, state, commit, ok, message);
 };
+
+LogLine log_line_of(const JournalEntry& entry);
+// The stage or the outcome, in a word.
+std::string label_of(const LogLine& line);
+std::string clock_time(Timestamp time);
 
 // Reads a project's events from the journal, a page at a time.
 class RunLog {
@@ -59,6 +65,10 @@ struct RunEnd {
 };
 // Shows the run, unless --json was given. Ctrl-C stops it, with its work saved.
 Result<RunEnd> see_through(cli::Tool& tool, const Project& project, const RunStarted& started);
+
+// Runs orcr-top until it quits. False where there is no terminal that it can draw on. Afterwards, a signal
+// that ended it still waits for `see_through`.
+bool show_dashboard(cli::Tool& tool, const Strings& options = {});
 
 void print_needs(cli::Tool& tool, const std::vector<Need>& needs);
 

@@ -5,6 +5,7 @@ namespace orcr::swarm_tool {
 namespace {
 
 Status run_until_done(Tool& tool, const Project& project, const RunStarted& started) {
+  show_dashboard(tool, {"--until", started.run});
   const RunEnd end = ORCR_TRY(see_through(tool, project, started));
   tool.result(end.summary, [&](const RunSummary& summary) {
     tool.line("{} landed, {} blocked, {} remaining; {} gate runs, {} tokens, {}", summary.landed.size(),
@@ -35,8 +36,15 @@ Status start(Tool& tool) {
     tool.result(started, [&](const RunStarted&) { tool.line("swarm started on {}", started.branch); });
     return {};
   }
-  tool.hint("Ctrl-C leaves the swarm running; `orcr swarm stop` ends it");
-  return RunLog(tool, project, started.since).follow_run(started.run);
+  if (!show_dashboard(tool)) {
+    tool.hint("Ctrl-C leaves the swarm running; `orcr swarm stop` ends it");
+    return RunLog(tool, project, started.since).follow_run(started.run);
+  }
+  const SwarmReport report = ORCR_TRY(tool.call(SwarmStatus{project}));
+  tool.line("swarm {}", name_of(report.state));
+  if (report.state != RunState::stopped) tool.line("to watch it again: orcr attach; to end it: orcr stop");
+  print_needs(tool, report.needs);
+  return {};
 }
 
 }  // namespace

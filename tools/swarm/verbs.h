@@ -17,4 +17,6 @@ Verb cleanup_verb();
 // pause, resume, scale and focus
 std::vector<Verb> directive_verbs();
 
+Status show_log(Tool& tool, std::optional<std::string> task, std::optional<int> tail, bool follow);
+
 }  // namespace orcr::swarm_tool

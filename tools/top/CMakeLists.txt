@@ -1,0 +1,1 @@
+orcr_tool(top tool_swarm_logic ncursesw tinfo)
