@@ -5,34 +5,10 @@
 
 #include "common/os/process.h"
 #include "generated/version.h"
+#include "tools/orcr/commands.h"
 
 namespace orcr {
 namespace {
-
-struct KnownCommand {
-  std::string_view name;
-  std::string_view summary;
-};
-
-constexpr auto kCommands = std::to_array<KnownCommand>({
-    {"agent", "Run, message and await agents"},
-    {"task", "Keep a project's backlog"},
-    {"init", "Write orcr.json for this repository"},
-    {"work", "Take one task to a landed commit"},
-    {"swarm", "Work the backlog with several agents"},
-    {"plan", "Turn handoffs, a plan and issues into tasks"},
-    {"memory", "Keep what a project's agents have learned"},
-    {"loop", "Run commands on a schedule"},
-    {"scaffold", "Start a TypeScript project that uses the SDK"},
-    {"skill", "Teach coding agents to use orcr"},
-    {"api", "Describe the socket API"},
-    {"events", "Print or follow the journal"},
-    {"server", "Start, stop and inspect the server"},
-    {"call", "Send any request"},
-});
-
-constexpr auto kSwarmVerbs =
-    std::to_array<std::string_view>({"start", "stop", "status", "attach", "logs", "directive", "cleanup"});
 
 int print(int fd, const std::string& text, int exit_code) { return os::write_all(fd, text) ? exit_code : 1; }
 
@@ -44,7 +20,8 @@ int help() {
   }
   text += "\n" + join({kSwarmVerbs.begin(), kSwarmVerbs.end()}, ", ") +
           " are short for those commands of swarm.\n";
-  return print(STDOUT_FILENO, text + "See: orcr COMMAND --help\n", 0);
+  return print(STDOUT_FILENO, text + "\nNew here? orcr help tutorial. For a command: orcr COMMAND --help\n",
+               0);
 }
 
 int fail(const Error& error, bool json) {

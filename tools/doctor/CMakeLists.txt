@@ -1,0 +1,1 @@
+orcr_tool(doctor orcr_git orcr_config)

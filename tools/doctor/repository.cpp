@@ -1,0 +1,66 @@
+// git, orcr.json, and the gate.
+#include "common/git/project.h"
+#include "tools/doctor/examination.h"
+
+namespace orcr::doctor {
+namespace {
+
+Environment environment_for_git() { return os::without_caller_marks(os::current_environment()); }
+
+void check_settings(Examination& exam) {
+  const Path root = exam.project->root;
+  const std::string edit = "edit orcr.json; see: orcr help orcr.json";
+  if (!os::exists(root / kProjectConfigFile)) return exam.fail("gate", "there is no orcr.json", "orcr init");
+  const auto checked = read_project_config(root);
+  if (!checked) return exam.fail("orcr.json", checked.error().message, edit);
+  for (const std::string& warning : checked->warnings) exam.warn("orcr.json", warning, edit);
+  exam.settings = checked->config;
+}
+
+}  // namespace
+
+void check_repository(Examination& exam) {
+  if (!on_path("git")) return exam.fail("git", "git is not on PATH", "install it: sudo apt-get install git");
+  const auto project = git::current_project();
+  if (!project) {
+    return exam.warn("git", project.error().message.substr(0, project.error().message.find("; ")),
+                     "to check git, trust and the gate too, run this in your repository");
+  }
+  exam.project = *project;
+  if (exam.server_runs) {
+    std::error_code gone;
+    const auto setup =
+        exam.tool.call(RepoInspect{*project, std::filesystem::current_path(gone), {}, environment_for_git()});
+    if (setup) {
+      exam.git = *setup;
+      exam.ok("git", fmt::format("work lands on {}, as {} <{}>{}", setup->checked_out.value_or("main"),
+                                 setup->author.name, setup->author.email, setup->signs ? ", signed" : ""));
+    } else {
+      exam.fail("git", setup.error(), "see LIMITS in: orcr help pipeline");
+    }
+  }
+  check_settings(exam);
+}
+
+void check_gate(Examination& exam) {
+  if (!exam.project || !exam.settings) return;
+  const Strings& gate = exam.settings->gate;
+  if (gate.empty())
+    return exam.fail("gate", "orcr.json has no gate",
+                     R"(set "gate" to your test command, such as ["make test"])");
+  if (exam.tool.has("--quick") || !exam.git) return exam.ok("gate", join(gate, "; ") + " (not run)");
+
+  const std::string branch = exam.git->checked_out.value_or("main");
+  const Site site{*exam.project, "doctor", branch, exam.settings->recipe(), *exam.git, environment_for_git()};
+  exam.tool.progress("running the gate in a clean worktree; --quick leaves this out");
+  const int64_t began = awake_ms();
+  const auto result = exam.tool.call(RepoCheck{.site = site, .place = CheckPlace::clean, .commands = gate});
+  if (!result) return exam.fail("gate", result.error(), "see: orcr server logs");
+  if (result->passed)
+    return exam.ok("gate", fmt::format("it passes on a clean checkout of {}, in {}", branch,
+                                       approximate({awake_ms() - began})));
+  exam.add({"gate", Verdict::problem, "it fails on a clean checkout of " + branch + ", so nothing could land",
+            R"(commit what it needs, or mend "gate", "setup" or "copy" in orcr.json)", result->output});
+}
+
+}  // namespace orcr::doctor

@@ -1,0 +1,1 @@
+orcr_tool(help)
