@@ -1,0 +1,13 @@
+# The Debian package. The libraries that it depends on are read from the binaries.
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The orcr project")
+set(CPACK_PACKAGE_DESCRIPTION "Runs, messages and schedules coding agents, and works a backlog with them\nthrough tests, review and a merge queue.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.38), tmux, tzdata")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "man-db, less")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, gh, nodejs (>= 20), npm")
+include(CPack)
