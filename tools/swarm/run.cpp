@@ -119,13 +119,13 @@ bool show_dashboard(cli::Tool& tool, const Strings& options) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&endings, signal);
   sigprocmask(SIG_BLOCK, &endings, &before);
   const os::Fd signals(signalfd(-1, &endings, SFD_CLOEXEC));
-  const auto pid = os::spawn(top);
-  if (const os::Fd exit = os::open_process(os::identify(pid.value_or(0)).value_or(os::ProcessId{}))) {
+  const auto child = os::spawn(top);
+  if (const os::Fd exit = os::open_process(child.value_or(os::ProcessId{}))) {
     std::array<pollfd, 2> ready{{{exit.get(), POLLIN, 0}, {signals.get(), POLLIN, 0}}};
     while (poll(ready.data(), ready.size(), -1) < 0 && errno == EINTR) continue;
-    kill(*pid, SIGTERM);
+    os::send_signal(*child, SIGTERM);
   }
-  const bool shown = pid && os::reap(*pid).ok();
+  const bool shown = child && os::reap(child->pid).ok();
   if (!shown) sigprocmask(SIG_SETMASK, &before, nullptr);
   return shown;
 }

@@ -68,10 +68,11 @@ void Dashboard::attach(const Attach& wish) {
     Strings argv{os::tool_path("orcr-agent"), "attach", "--json", wish.uuid};
     if (wish.takeover) argv.emplace_back("--takeover");
     os::Pipe result = ORCR_TRY(os::make_pipe());
-    const int pid = ORCR_TRY(os::spawn({.argv = argv, .fds = {{0, 0}, {1, result.writer.get()}, {2, 2}}}));
+    const os::ProcessId viewer =
+        ORCR_TRY(os::spawn({.argv = argv, .fds = {{0, 0}, {1, result.writer.get()}, {2, 2}}}));
     result.writer = {};
     const std::string envelope = os::read_all(result.reader.get()).value_or("");
-    os::reap(pid);
+    os::reap(viewer.pid);
     return wire::Document::from_json(envelope.empty() ? "{}" : envelope);
   };
   const auto envelope = run_viewer();
