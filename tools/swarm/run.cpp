@@ -125,7 +125,7 @@ bool show_dashboard(cli::Tool& tool, const Strings& options) {
     while (poll(ready.data(), ready.size(), -1) < 0 && errno == EINTR) continue;
     os::send_signal(*child, SIGTERM);
   }
-  const bool shown = child && os::reap(child->pid).ok();
+  const bool shown = child && os::reap(*child).ok();
   if (!shown) sigprocmask(SIG_SETMASK, &before, nullptr);
   return shown;
 }

@@ -72,7 +72,7 @@ void Dashboard::attach(const Attach& wish) {
         ORCR_TRY(os::spawn({.argv = argv, .fds = {{0, 0}, {1, result.writer.get()}, {2, 2}}}));
     result.writer = {};
     const std::string envelope = os::read_all(result.reader.get()).value_or("");
-    os::reap(viewer.pid);
+    os::reap(viewer);
     return wire::Document::from_json(envelope.empty() ? "{}" : envelope);
   };
   const auto envelope = run_viewer();
