@@ -11,6 +11,7 @@ namespace orcr::memory {
 namespace {
 
 constexpr size_t kIdLength = 6;
+constexpr size_t kMaxTags = 100;  // That learning it again may add up to.
 constexpr size_t kMaxQueryBytes = size_t{64} << 10;
 
 std::string gist_of(std::string_view text) {
@@ -39,7 +40,8 @@ Memory reinforced(Memory memory, const Memory& again) {
   memory.pinned = joined.pinned;
   memory.times_learned += again.times_learned;
   for (const std::string& tag : again.tags) {
-    if (std::ranges::count(memory.tags, tag) == 0) memory.tags.push_back(tag);
+    if (memory.tags.size() < kMaxTags && std::ranges::count(memory.tags, tag) == 0)
+      memory.tags.push_back(tag);
   }
   return memory;
 }
@@ -55,7 +57,8 @@ std::string unused_id(db::Database& db) {
 
 Result<OneMemory> Bank::add(const MemoryAdd& request, Timestamp now) {
   if (trim(request.text).empty()) return invalid_request("invalid_memory", "a memory needs some text");
-  if (request.text.size() > kMaxMemoryBytes || join(request.tags, ",").size() > kMaxMemoryBytes) {
+  if (std::max({request.text.size(), join(request.tags, ",").size(), request.task.value_or("").size()}) >
+      kMaxMemoryBytes) {
     return invalid_request(
         "too_large", fmt::format("a memory takes at most {} bytes; say it in a few lines", kMaxMemoryBytes));
   }
@@ -169,12 +172,14 @@ void Bank::save(const std::string& project, std::optional<Key> key, const Memory
   store_->db().run("REPLACE INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    {key, project, memory.id, gist_of(memory.text), words, tags, memory.confidence,
                     memory.learned_at, memory.pinned, wire::pack(memory)});
+  if (on_change) on_change();
   if (indexes_.contains(project))
     indexes_[project].put(store_->db().last_rowid(), words, tags, confidence_of(memory));
 }
 
 void Bank::forget(const std::string& project, Key key) {
   store_->db().run("DELETE FROM memories WHERE key = ?", {key});
+  if (on_change) on_change();
   if (indexes_.contains(project)) indexes_[project].erase(key);
 }
 

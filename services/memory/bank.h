@@ -37,6 +37,8 @@ class Bank {
   Result<Memories> remove(const MemoryRemove& request, Timestamp now);
   Consolidation consolidate(const MemoryConsolidate& request, Timestamp now);
 
+  Action on_change;
+
  private:
   Index& index_of(const std::string& project);
   Memory load(Key key);

@@ -1,6 +1,7 @@
 // orcr-memory: sole owner of what agents have learned.
 #include "common/protocol/task_events.h"
 #include "common/service/service.h"
+#include "services/memory/backups.h"
 #include "services/memory/bank.h"
 
 namespace orcr::memory {
@@ -24,6 +25,8 @@ void consolidate_as_tasks_land(Service& service, Store& store, Bank& bank) {
 Status serve(Service& service) {
   Store& store = *ORCR_TRY(service.open_store(kMigrations));
   Bank bank(store);
+  Backups backups(service);
+  bank.on_change = [&] { store.after_commit([&] { backups.note_change(); }); };
   service.on<MemoryAdd>([&](const auto& request) { return bank.add(request, now()); });
   service.on<MemoryLearn>([&](const auto& request) { return bank.learn(request, now()); });
   service.on<MemorySearch>([&](const auto& request) { return bank.search(request, now()); });

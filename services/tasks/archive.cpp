@@ -1,12 +1,11 @@
 #include "services/tasks/archive.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
+#include "common/db/copy.h"
 #include "common/db/database.h"
 #include "common/service/log.h"
 #include "services/tasks/verify.h"
@@ -21,29 +20,9 @@ constexpr size_t kDaysKept = 7;
 constexpr size_t kBackupsWithLogs = 3;
 
 std::vector<Path> sorted_files(const Path& folder) {
-  std::vector<Path> files;
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) files.push_back(entry.path());
+  std::vector<Path> files = os::entries_of(folder);
   std::ranges::sort(files);
   return files;
-}
-
-Status sync_to_disk(const Path& path) {
-  const os::Fd file = ORCR_TRY(os::open_file(path, O_RDONLY));
-  if (fsync(file.get()) != 0) return system_error("sync " + path.string());
-  return {};
-}
-
-Status copy_database(const Path& from, const Path& to) {
-  os::remove_tree(to);
-  ORCR_CHECK(os::write_file(to, ""));  // So that it is private.
-  try {
-    db::Database(from, db::Database::Access::read_only).run("VACUUM INTO ?", {to.string()});
-  } catch (const db::Failure& failure) {
-    return server_error("backup_failed",
-                        fmt::format("cannot back up the tasks: {}; see `orcr task check`", failure.what()));
-  }
-  return sync_to_disk(to);
 }
 
 }  // namespace
@@ -80,15 +59,16 @@ Result<TaskFile> Archive::back_up(BackupKind kind, const std::optional<Path>& so
   const std::scoped_lock lock(copying_);
   const Path path = folder_ / fmt::format("tasks-{}-{}.db", stamp_of(now()), name_of(kind));
   const Path partial = folder_ / "tasks.partial";
-  ORCR_CHECK(os::make_directories(folder_));
-  const Status copied = copy_database(source.value_or(store_file_), partial);
-  const Result<int64_t> tasks = copied ? verify(partial) : copied.error();
+  if (Status copied = db::copy(source.value_or(store_file_), partial); !copied) {
+    copied.error().message += "; see `orcr task check`";
+    return copied.error();
+  }
+  const Result<int64_t> tasks = verify(partial);
   if (!tasks) {
     os::remove_tree(partial);
-    return copied ? damage(tasks.error().message) : copied.error();
+    return damage(tasks.error().message);
   }
-  if (rename(partial.c_str(), path.c_str()) != 0) return system_error("write " + path.string());
-  ORCR_CHECK(sync_to_disk(folder_));
+  ORCR_CHECK(db::keep_copy(partial, path));
   rotate();
   return TaskFile{path, *tasks};
 }

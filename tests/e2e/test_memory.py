@@ -1,4 +1,6 @@
 """Project memory, through `orcr memory`."""
+from support.orcr import SOURCE
+from support.processes import eventually
 from support.repository import Repository
 
 
@@ -32,3 +34,16 @@ def test_consolidation_runs_by_itself_as_tasks_land(orcr, tasks):
     orcr.call("task.report", {"project": project, "id": task, "token": token, "status": "closed", "commit": "abc"})
     orcr.await_event("memory.consolidated", merged=1)
     assert texts(orcr, "ls") == ["Always run cargo fmt before committing code"]
+
+
+def test_memories_come_back_from_their_backup(orcr, repo):
+    orcr.out("memory", "add", "Worth keeping")
+    eventually(lambda: list(orcr.home.glob("backups/memory-*.db")))
+    orcr.run("server", "stop")
+    (orcr.home / "state/memory.db").write_text("damaged")
+    assert orcr.error("memory", "ls")["details"]["cause"] == "store_open_failed"
+
+    runbook = (SOURCE / "man/orcr-recovery.7.md").read_text().partition("## The memories")[2]
+    orcr.shell(runbook.split("```")[1].removeprefix("sh"), cwd=orcr.home,
+               env={"COPY": str(max(orcr.home.glob("backups/memory-*.db")))})
+    assert texts(orcr, "search", "keep") == ["Worth keeping"]
