@@ -5,7 +5,10 @@
 
 namespace orcr {
 
-inline constexpr size_t kMaxImportBytes = size_t{1} << 30;
+inline Status check_import_size(size_t bytes) {
+  if (bytes <= size_t{1} << 30) return {};
+  return invalid_request("too_large", "an import takes at most 1 GiB; split the file");
+}
 
 struct ImportReport {
   int64_t created = 0;

@@ -21,7 +21,7 @@ class SlowReads {
     waiting_.emplace_back([this, reply, work = std::move(work), done = std::move(done)] {
       if (!reply.is_open()) return;
       ++running_;
-      loop_->offload(work, [this, done](auto result) {
+      loop_->offload(work, [this, done = done](auto result) mutable {
         --running_;
         done(std::move(result));
         start_next();

@@ -19,6 +19,7 @@ constexpr size_t kPageEntries = 2000;
 constexpr size_t kPageBytes = size_t{4} << 20;
 constexpr int64_t kPageSpan = 50'000;
 
+constexpr size_t kMaxKindsBytes = 2000;  // Each glob is tried on each event.
 constexpr int64_t kEventsBetweenPruning = 1000;
 
 bool wants(const JournalRead& request, const std::string& kind, std::string_view ref) {
@@ -78,6 +79,11 @@ void Journal::wake_followers(const std::vector<JournalEntry>& added) {
 }
 
 void Journal::read(JournalRead request, const Reply<JournalPage>& reply) {
+  if (join(request.kinds, " ").size() > kMaxKindsBytes) {
+    return reply(invalid_request(
+        "too_many",
+        fmt::format("the kinds take at most {} bytes in all; use a glob such as 'agent.*'", kMaxKindsBytes)));
+  }
   const int64_t oldest = db_.one<int64_t>("SELECT min(seq) FROM events").value_or(1);
   const int64_t since = request.since.value_or(head_);
   if ((since != 0 && since < oldest - 1) || since > head_) {

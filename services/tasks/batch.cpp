@@ -14,6 +14,13 @@ constexpr size_t kMaxRecords = 500'000;
 constexpr size_t kMaxLineBytes = size_t{64} << 20;
 constexpr size_t kMaxWarnings = 1000;
 
+// A device or a pipe may never end.
+Status check_import_file(const Path& file) {
+  if (std::error_code missing; os::exists(file) && !std::filesystem::is_regular_file(file, missing))
+    return invalid_request("bad_record", file.string() + " is not a plain file; name a JSON Lines file");
+  return check_import_size(os::size_of(file));
+}
+
 }  // namespace
 
 void tell_progress(const Progress& progress, const char* stage, int64_t records) {
@@ -21,17 +28,22 @@ void tell_progress(const Progress& progress, const char* stage, int64_t records)
 }
 
 Status Batch::read(const Path& file, BadLines bad_lines, const Progress& progress) {
+  if (bad_lines == BadLines::refused) ORCR_CHECK(check_import_file(file));
   std::ifstream input(file);
   if (!input) return system_error("read " + file.string());
-  std::string text;
-  for (int64_t line = 1; std::getline(input, text); ++line) {
+  const auto buffer =
+      std::make_unique_for_overwrite<char[]>(kMaxLineBytes + 1);  // Only as much as is used is taken.
+  for (int64_t line = 1; input.peek() != EOF; ++line) {
     const auto refuse = [&](std::string_view why) {
       return invalid_request("bad_record", fmt::format("line {}: {}; nothing was imported", line, why))
           .with("line", line);
     };
     tell_progress(progress, "read", line);
-    if (trim(without_bom(text)).empty()) continue;
-    if (bad_lines == BadLines::refused && (text.size() > kMaxLineBytes || entries.size() == kMaxRecords)) {
+    const bool too_long = input.getline(buffer.get(), kMaxLineBytes + 1).fail();
+    const std::string_view text(buffer.get(), input.gcount() - (input.good() ? 1 : 0));
+    input.clear(input.rdstate() & ~std::ios::failbit);
+    if (!too_long && trim(without_bom(text)).empty()) continue;
+    if (bad_lines == BadLines::refused && (too_long || entries.size() == kMaxRecords)) {
       return refuse(
           fmt::format("split the file: it takes {} tasks, of {} MiB each", kMaxRecords, kMaxLineBytes >> 20));
     }

@@ -13,32 +13,24 @@ struct Waiters {
   Keys vertices;
 };
 
-Waiters waiters_on(const Backlog& backlog, Key vertex) {
-  db::Database& db = backlog.db();
+Waiters waiters_on(Graph& graph, Key vertex) {
   Waiters waiters;
   if (vertex < 0) {
-    for (const Key child :
-         db.all<Key>("SELECT key FROM tasks WHERE parent = ? AND unclosed = 1", {-vertex})) {
-      waiters.vertices.insert(waiters.vertices.end(), {child, -child});
+    for (const Key child : graph.children_of(-vertex)) {
+      if (graph.node(child).unclosed) waiters.vertices.insert(waiters.vertices.end(), {child, -child});
     }
     return waiters;
   }
-  for (const db::Row& row : db.query(
-           R"(SELECT key, EXISTS (SELECT 1 FROM tasks WHERE parent = edges.task)
-              FROM edges CROSS JOIN tasks ON key = task WHERE awaits = ? AND unclosed)",
-           {vertex})) {
-    const Key dependent = row.integer(0);
+  for (const Key dependent : graph.dependents_of(vertex)) {
+    if (!graph.node(dependent).unclosed) continue;
     waiters.vertices.push_back(dependent);
-    if (row.get<bool>(1) && !backlog.is_beneath(vertex, dependent)) waiters.vertices.push_back(-dependent);
+    if (!graph.children_of(dependent).empty() && !graph.is_beneath(vertex, dependent))
+      waiters.vertices.push_back(-dependent);
   }
-  for (
-      const db::Row& row : db.query(
-          R"(SELECT type != 'epic', (SELECT key FROM tasks WHERE key = task.parent AND type = 'epic' AND unclosed)
-              FROM tasks AS task WHERE key = ?)",
-          {vertex})) {
-    waiters.weight = row.get<int>(0);
-    if (!row.is_null(1)) waiters.vertices.push_back(row.integer(1));
-  }
+  const Graph::Node task = graph.node(vertex);
+  const Graph::Node parent = task.parent != 0 ? graph.node(task.parent) : Graph::Node{};
+  waiters.weight = task.is_epic ? 0 : 1;
+  if (parent.is_epic && parent.unclosed) waiters.vertices.push_back(task.parent);
   return waiters;
 }
 
@@ -107,12 +99,13 @@ Result<Candidates> Ranking::candidates(const TaskStore& store, const TaskCandida
 
   const auto has_room = [&] { return std::cmp_less(next.tasks.size(), request.limit); };
   BusyAreas busy(backlog, request);
+  Graph graph(backlog);
   const Selection ready = ORCR_TRY(Selection::of(backlog, request.scope, TaskView::ready));
   db::Rows rows = ready.in_order("key, priority");
   for (bool more = has_room() && rows.next(); more && has_room();) {
     std::vector<std::pair<int, Key>> peers;
     for (const int64_t priority = rows.integer(1); more && rows.integer(1) == priority; more = rows.next()) {
-      peers.emplace_back(chain_length(backlog, rows.integer(0)), rows.integer(0));
+      peers.emplace_back(chain_length(graph, rows.integer(0)), rows.integer(0));
     }
     std::ranges::stable_sort(peers, std::greater(), &std::pair<int, Key>::first);
     for (const auto& [length, key] : peers) {
@@ -133,14 +126,14 @@ void Ranking::forget_if_outdated(int64_t shape) {
   forgotten_at_ = awake_ms();
 }
 
-int Ranking::chain_length(const Backlog& backlog, Key key) {
+int Ranking::chain_length(Graph& graph, Key key) {
   struct Visit {
     Key vertex;
     Waiters waiters;
     int longest = 0;
   };
   std::vector<Visit> path;
-  if (lengths_.try_emplace(key).second) path.push_back({key, waiters_on(backlog, key)});
+  if (lengths_.try_emplace(key).second) path.push_back({key, waiters_on(graph, key)});
   while (!path.empty()) {
     Visit& visit = path.back();
     Keys& left = visit.waiters.vertices;
@@ -148,7 +141,7 @@ int Ranking::chain_length(const Backlog& backlog, Key key) {
       lengths_[visit.vertex] = visit.longest + visit.waiters.weight;
       path.pop_back();
     } else if (const auto [known, is_new] = lengths_.try_emplace(left.back()); is_new) {
-      path.push_back({known->first, waiters_on(backlog, known->first)});
+      path.push_back({known->first, waiters_on(graph, known->first)});
     } else {
       visit.longest = std::max(visit.longest, known->second);
       left.pop_back();

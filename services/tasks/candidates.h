@@ -2,6 +2,7 @@
 #pragma once
 
 #include "services/tasks/changes.h"
+#include "services/tasks/graph.h"
 
 namespace orcr::tasks {
 
@@ -12,7 +13,7 @@ class Ranking {
  private:
   void forget_if_outdated(int64_t shape);
   // How many tasks are in the longest chain that waits on it, itself included.
-  int chain_length(const Backlog& backlog, Key key);
+  int chain_length(Graph& graph, Key key);
 
   // Kept in memory and not in the store, where one new task at the end of a chain would rewrite all of it.
   std::unordered_map<Key, int> lengths_;

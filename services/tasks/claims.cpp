@@ -49,6 +49,7 @@ Result<Claim> claim(TaskStore& store, const TaskClaim& request) {
   Task after = before;
   set_status(after, TaskStatus::in_progress, {}, changes.time());
   after.owner = request.owner;
+  ORCR_CHECK(validate(after));
   ORCR_CHECK(save_one(changes, key, before, std::move(after)));
   return Claim{request.project, backlog.load_in_full(key), token_of(backlog, key).value_or("")};
 }

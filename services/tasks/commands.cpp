@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kMaxPrefixLength = 16;
 constexpr size_t kIdLength = 4;
+constexpr size_t kMaxChangedBytes = size_t{128} << 20;
 
 std::string prefix_of(const Project& project) {
   std::string prefix = lowercase(Path(project.root).filename().string());
@@ -52,10 +53,20 @@ Result<ManyTasks> change_each(Changes& changes, const Strings& ids,
                               const std::function<Result<Task>(Task)>& change) {
   const Backlog& backlog = changes.backlog();
   const Keys keys = ORCR_TRY(backlog.resolve_all(ids));
+  size_t bytes = 0;
   for (const Key key : keys) {
     const Task before = backlog.load(key);
     ORCR_CHECK(refuse_own_task(caller_task, before.id));
     Task after = ORCR_TRY(change(before));
+    bytes += text_bytes(after) + after.title.size() + after.close_reason.value_or("").size() +
+             after.blocked_reason.value_or("").size();
+    if (bytes > kMaxChangedBytes) {
+      return invalid_request(
+          "too_large",
+          fmt::format(
+              "one command changes at most {} MiB of tasks, so nothing was changed; give fewer ids at a time",
+              kMaxChangedBytes >> 20));
+    }
     if (after.parent != before.parent) ORCR_CHECK(check_parent(backlog, key, after));
     changes.save(key, &before, std::move(after));
   }

@@ -69,14 +69,14 @@ Status CycleSearch::from(Key key) {
 
 void CycleSearch::enter(Arc arc) {
   Visit visit{arc, {}};
-  for (const Key dependency : backlog_->dependencies_of(arc.to)) {
-    if (!arc.to_gate || !backlog_->is_beneath(dependency, arc.to))
+  for (const Key dependency : graph_.dependencies_of(arc.to)) {
+    if (!arc.to_gate || !graph_.is_beneath(dependency, arc.to))
       visit.arcs.push_back({dependency, false, true});
   }
-  for (const db::Row& row : backlog_->db().query("SELECT parent, type FROM tasks WHERE key = ?", {arc.to})) {
-    if (!row.is_null(0)) visit.arcs.push_back({row.integer(0), true, false});
-    if (arc.to_gate || row.text(1) != "epic") continue;
-    for (const Key child : backlog_->children_of(arc.to)) visit.arcs.push_back({child, false, false});
+  const Graph::Node task = graph_.node(arc.to);
+  if (task.parent != 0) visit.arcs.push_back({task.parent, true, false});
+  if (!arc.to_gate && task.is_epic) {
+    for (const Key child : graph_.children_of(arc.to)) visit.arcs.push_back({child, false, false});
   }
   places_[arc.vertex()] = path_.size();
   path_.push_back(std::move(visit));
@@ -89,6 +89,7 @@ Status CycleSearch::break_cycle(size_t start) {
     cycle.push_back({visit.entered_by.to, taken.to, taken.is_dependency});
   }
   const size_t broken = start + ORCR_TRY(breaker_(cycle));
+  graph_.forget();
   while (path_.size() > broken + 1) {
     places_.erase(path_.back().entered_by.vertex());
     path_.pop_back();

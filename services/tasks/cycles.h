@@ -7,7 +7,7 @@
 #include <functional>
 #include <unordered_map>
 
-#include "services/tasks/backlog.h"
+#include "services/tasks/graph.h"
 
 namespace orcr::tasks {
 
@@ -27,7 +27,7 @@ Error cycle_error(const Backlog& backlog, const Cycle& cycle);
 class CycleSearch {
  public:
   CycleSearch(const Backlog& backlog, CycleBreaker breaker)
-      : backlog_(&backlog), breaker_(std::move(breaker)) {}
+      : backlog_(&backlog), graph_(backlog), breaker_(std::move(breaker)) {}
 
   // Hands the breaker each dependency of the task on one of its own ancestors.
   Status among_ancestors(Key key);
@@ -55,6 +55,7 @@ class CycleSearch {
   Status break_cycle(size_t start);
 
   const Backlog* backlog_;
+  Graph graph_;
   CycleBreaker breaker_;
   std::vector<Visit> path_;
   std::unordered_map<int64_t, size_t> places_;  // Where a vertex is on the path, or kCleared.

@@ -13,6 +13,8 @@ namespace {
 constexpr int kLastPriority = 4;
 constexpr size_t kMaxWordBytes = 200;
 constexpr size_t kMaxTitleBytes = 4096;
+constexpr size_t kMaxEntries = 250'000;
+constexpr size_t kMaxReasonBytes = size_t{128} << 10;
 constexpr size_t kMaxEvidenceBytes = size_t{16} << 10;
 constexpr size_t kMaxEvidenceKept = 50;
 
@@ -29,15 +31,27 @@ bool is_safe_id(std::string_view id) {
          !contains(id, "..");
 }
 
-size_t text_bytes(const Task& task) {
-  size_t bytes = task.description.size() + task.acceptance.size();
-  for (const std::string& note : task.notes) bytes += note.size();
-  for (const auto& [key, value] : task.metadata) bytes += key.size() + value.size();
-  return bytes;
+size_t entry_count(const Task& task) {
+  return task.notes.size() + task.labels.size() + task.areas.size() + task.depends_on.size() +
+         task.metadata.size() + (task.links ? task.links->size() : 0);
+}
+
+// These go into events, and an event that outgrew a request would hold up all that come after it.
+Status check_event_fields(const Task& task) {
+  if (task.blocked_reason.value_or("").size() + task.close_reason.value_or("").size() > kMaxReasonBytes) {
+    return bad_task(
+        fmt::format("a reason takes at most {} KiB; put the rest in a note", kMaxReasonBytes >> 10));
+  }
+  if (std::max({task.type.size(), task.owner.value_or("").size(), task.commit.value_or("").size()}) >
+      kMaxWordBytes) {
+    return bad_task(fmt::format("a type, an owner or a commit takes at most {} bytes", kMaxWordBytes));
+  }
+  return {};
 }
 
 void edit_list(Strings& list, const Strings& added, const Strings& removed) {
-  std::erase_if(list, [&](const std::string& word) { return std::ranges::count(removed, word) > 0; });
+  const std::set<std::string_view> unwanted(removed.begin(), removed.end());
+  std::erase_if(list, [&](const std::string& word) { return unwanted.contains(word); });
   list.insert(list.end(), added.begin(), added.end());
   drop_repeats(list);
 }
@@ -51,6 +65,17 @@ void edit_status(Task& task, const TaskEdit& edit, Timestamp now) {
 }
 
 }  // namespace
+
+size_t text_bytes(const Task& task) {
+  size_t bytes = task.description.size() + task.acceptance.size();
+  for (const Strings* list : {&task.notes, &task.labels, &task.areas, &task.depends_on}) {
+    for (const std::string& text : *list) bytes += text.size();
+  }
+  for (const auto& [key, value] : task.metadata) bytes += key.size() + value.size();
+  for (const TaskLink& link : task.links.value_or(std::vector<TaskLink>()))
+    bytes += link.type.size() + link.id.size();
+  return bytes;
+}
 
 Status validate(const Task& task) {
   if (!is_safe_id(task.id)) {
@@ -72,6 +97,13 @@ Status validate(const Task& task) {
     return bad_task(
         fmt::format("a task holds at most {} MiB of text; name a file instead", kMaxTaskTextBytes >> 20));
   }
+  if (entry_count(task) > kMaxEntries) {
+    return bad_task(
+        fmt::format("a task has at most {} notes, labels, areas, dependencies and metadata in all; group its "
+                    "dependencies under an epic",
+                    kMaxEntries));
+  }
+  ORCR_CHECK(check_event_fields(task));
   for (const Strings* words : {&task.labels, &task.areas}) {
     for (const std::string& word : *words) {
       if (word.empty() || word.size() > kMaxTitleBytes)

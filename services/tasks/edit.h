@@ -7,6 +7,9 @@ namespace orcr::tasks {
 
 inline constexpr size_t kMaxNesting = 256;
 
+// Of all that can grow in it, but its evidence and its reason.
+size_t text_bytes(const Task& task);
+
 Status validate(const Task& task);
 Status validate(const Project& project);
 

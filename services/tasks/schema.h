@@ -6,7 +6,7 @@
 
 namespace orcr::tasks {
 
-inline constexpr std::array<std::string_view, 1> kMigrations{R"sql(
+inline constexpr std::array<std::string_view, 2> kMigrations{R"sql(
 CREATE TABLE projects (key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, root TEXT NOT NULL);
 
 CREATE TABLE tasks (
@@ -51,6 +51,10 @@ CREATE TABLE claims (
   token TEXT NOT NULL,
   branch TEXT  -- As it was when the task was claimed.
 );
+)sql",
+                                                             R"sql(
+  CREATE INDEX tasks_by_state ON tasks (project, state, priority, created_at);
+  CREATE INDEX tasks_epics ON tasks (key) WHERE type = 'epic';
 )sql"};
 
 }  // namespace orcr::tasks

@@ -39,10 +39,10 @@ class SearchWord {
 
 }  // namespace
 
-std::unordered_set<Key> search(const Backlog& backlog, std::string_view words) {
+Keys search(const Backlog& backlog, std::string_view words) {
   std::vector<SearchWord> wanted;
   for (const std::string_view word : split(words, ' ')) wanted.emplace_back(word);
-  std::unordered_set<Key> found;
+  Keys found;
   for (const db::Row& row : backlog.db().query("SELECT key, record FROM tasks NOT INDEXED WHERE project = ?",
                                                {backlog.project()})) {
     const std::string record = lowercase(row.text(1));
@@ -53,7 +53,7 @@ std::unordered_set<Key> search(const Backlog& backlog, std::string_view words) {
                                              join(task.notes, "\n"), join(task.labels, "\n")},
                                             "\n"));
     if (std::ranges::all_of(wanted, [&](const SearchWord& word) { return word.is_in(text); }))
-      found.insert(row.integer(0));
+      found.push_back(row.integer(0));
   }
   return found;
 }

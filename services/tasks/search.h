@@ -1,14 +1,12 @@
 // Finding tasks by their text.
 #pragma once
 
-#include <unordered_set>
-
 #include "services/tasks/backlog.h"
 
 namespace orcr::tasks {
 
 // The tasks that hold every word, in any letter case and also as a part of a longer word, somewhere in their
 // id, title, description, acceptance, notes or labels.
-std::unordered_set<Key> search(const Backlog& backlog, std::string_view words);
+Keys search(const Backlog& backlog, std::string_view words);
 
 }  // namespace orcr::tasks

@@ -3,13 +3,27 @@
 #include <fmt/format.h>
 
 #include "services/tasks/readiness.h"
+#include "services/tasks/search.h"
 
 namespace orcr::tasks {
 
 Result<Selection> Selection::of(const Backlog& backlog, const TaskFilter& filter) {
   constexpr std::string_view kTagged = "EXISTS (SELECT 1 FROM tags WHERE task = tasks.key AND tag = ?)";
+  constexpr size_t kMaxTagsWanted = 100;
+  constexpr size_t kMaxSearchBytes = 4096;
+  if (filter.areas.size() + filter.labels.size() > kMaxTagsWanted ||
+      filter.text.value_or("").size() > kMaxSearchBytes) {
+    return invalid_request(
+        "too_many",
+        fmt::format("a filter takes at most {} labels and areas, and {} bytes to search for; give fewer",
+                    kMaxTagsWanted, kMaxSearchBytes));
+  }
   Selection selection(backlog);
   selection.choose_view(filter);
+  // The + keeps the index that gives the order, which is then read without visiting the tasks that miss.
+  if (filter.text)
+    selection.require("+key IN (SELECT value FROM json_each(?))",
+                      wire::to_json(search(backlog, *filter.text)));
   if (filter.status) selection.require("state = ?", std::string(name_of(*filter.status)));
   if (filter.type) selection.require("type = ?", *filter.type);
   for (const std::string& area : filter.areas) selection.require(kTagged, "area:" + area);
@@ -43,13 +57,14 @@ Result<Selection> Selection::of(const Backlog& backlog, const TaskScope& scope, 
 }
 
 void Selection::choose_view(const TaskFilter& filter) {
+  if (filter.status || filter.view == TaskView::removed) index_ = kByState;
+  if (filter.status || filter.view != TaskView::all) order_ = "priority, created_at, key";
   if (filter.view == TaskView::all) return require("state != 'removed'");
-  order_ = "priority, created_at, key";
   if (filter.view == TaskView::ready) {
     index_ = "INDEXED BY tasks_ready";
     return require(kReady, now());
   }
-  if (filter.view == TaskView::removed) return require("unclosed = 0 AND state = 'removed'");
+  if (filter.view == TaskView::removed) return require("state = 'removed'");
   if (filter.view == TaskView::unclosed)
     return require("unclosed = ?", filter.status == TaskStatus::closed ? 0 : 1);
   require("unclosed = 1 AND (state = 'blocked' OR (state = 'open' AND (waiting OR deferred_until > ?)))",
@@ -63,9 +78,16 @@ void Selection::require(std::string_view condition, std::optional<Value> value) 
 
 db::Rows Selection::in_order(std::string_view columns) const { return run(columns, "ORDER BY " + order_); }
 
-std::map<std::string, int64_t> Selection::count_by_state() const {
+int64_t Selection::count() const {
+  db::Rows row = run("count(*)", "");
+  return row.next() ? row.integer(0) : 0;
+}
+
+std::map<std::string, int64_t> Selection::count_by_state() {
+  if (index_ == kInOrder) index_ = kByState;
   std::map<std::string, int64_t> counts;
-  for (const db::Row& row : run("state", "")) ++counts[row.get<std::string>(0)];
+  for (const db::Row& row : run("state, count(*)", "GROUP BY state"))
+    counts[row.get<std::string>(0)] = row.integer(1);
   return counts;
 }
 

@@ -5,7 +5,7 @@
 
 namespace orcr::tasks {
 
-// The filter's `text` and `limit` are left to the caller, who reads as many rows as it wants.
+// The filter's `limit` is left to the caller, who reads as many rows as it wants.
 class Selection {
  public:
   static Result<Selection> of(const Backlog& backlog, const TaskFilter& filter);
@@ -13,9 +13,13 @@ class Selection {
 
   // By priority, then age; closed tasks last.
   [[nodiscard]] db::Rows in_order(std::string_view columns) const;
-  [[nodiscard]] std::map<std::string, int64_t> count_by_state() const;
+  [[nodiscard]] int64_t count() const;
+  [[nodiscard]] std::map<std::string, int64_t> count_by_state();
 
  private:
+  static constexpr std::string_view kInOrder = "INDEXED BY tasks_in_order";
+  static constexpr std::string_view kByState = "INDEXED BY tasks_by_state";
+
   using Value = std::variant<int64_t, std::string>;
 
   explicit Selection(const Backlog& backlog) : db_(&backlog.db()), values_{backlog.project()} {}
@@ -24,7 +28,7 @@ class Selection {
   [[nodiscard]] db::Rows run(std::string_view columns, std::string_view ending) const;
 
   db::Database* db_;
-  std::string index_ = "INDEXED BY tasks_in_order";
+  std::string_view index_ = kInOrder;
   std::string order_ = "unclosed DESC, priority, created_at, key";
   std::string conditions_ = "project = ?";
   std::vector<Value> values_;

@@ -32,6 +32,10 @@ auto Server::guarded(const Work& work) const -> decltype(work()) {
     if (failure.is_damage()) return archive_.damage(failure.what());
     return server_error("store_failed",
                         fmt::format("the task store failed, and nothing was changed: {}", failure.what()));
+  } catch (const std::bad_alloc&) {
+    return server_error(
+        "out_of_memory",
+        "the tasks service ran out of memory, and nothing was changed; import or ask for less at a time");
   }
 }
 
@@ -64,7 +68,7 @@ void Server::offer_read(Result<typename R::Response> (*read)(db::Database&, cons
       db.script("PRAGMA mmap_size = 1073741824; BEGIN");
       return read(db, request);
     };
-    service_->loop().offload([this, on_snapshot] { return guarded(on_snapshot); }, reply);
+    slow_reads_.run(reply, [this, on_snapshot] { return guarded(on_snapshot); });
   });
 }
 
@@ -132,10 +136,10 @@ Server::Server(Service& service)
   });
   offer<TaskRestore>([this](const auto& request, const auto& reply) { restore(request, reply); });
   offer<TaskBackup>([this](const auto& /*request*/, const auto& reply) {
-    service_->loop().offload([this] { return archive_.back_up(BackupKind::manual); }, reply);
+    slow_reads_.run(reply, [this] { return archive_.back_up(BackupKind::manual); });
   });
   offer<TaskCheck>([this](const auto& /*request*/, const auto& reply) {
-    service_->loop().offload([this] { return archive_.check(); }, reply);
+    slow_reads_.run(reply, [this] { return archive_.check(); });
   });
 }
 
@@ -155,9 +159,10 @@ void Server::import(const TaskImport& request, const Reply<ImportReport>& reply)
     reply(report);
     if (report) back_up_if_due();
   };
-  service_->loop().offload(
-      [batch, options, file = request.file] {
-        return batch->read(file, Batch::BadLines::refused, options.progress);
+  slow_reads_.run(
+      reply,
+      [this, batch, options, file = request.file] {
+        return guarded([&] { return batch->read(file, Batch::BadLines::refused, options.progress); });
       },
       [this, merge, finish, reply](const Status& read) {
         if (!read) return reply(read.error());

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "common/service/service.h"
+#include "common/service/slow_reads.h"
 #include "services/tasks/batch.h"
 #include "services/tasks/candidates.h"
 
@@ -22,7 +23,7 @@ class Server {
   void offer_write(Result<typename R::Response> (*change)(TaskStore&, const R&));
   template <Request R>
   void offer_read(Result<typename R::Response> (*read)(db::Database&, const R&), bool (*is_quick)(const R&));
-  // Turns a db::Failure into an error.
+  // Turns a db::Failure, or a lack of memory, into an error.
   template <class Work>
   auto guarded(const Work& work) const -> decltype(work());
   // Runs `work` on a thread, after any other such work, while requests that write wait.
@@ -41,6 +42,7 @@ class Server {
   TaskStore store_{nullptr, &archive_};
   std::optional<Error> unopened_;
   Ranking ranking_;
+  SlowReads slow_reads_{service_->loop()};
   std::deque<Action> exclusive_work_;  // The first is running.
   Watch writes_held_;
   std::multimap<std::string, Reply<ImportProgress>> progress_watchers_;

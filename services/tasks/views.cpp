@@ -5,8 +5,9 @@
 #include <cstring>
 #include <unordered_set>
 
+#include "common/bus/frame.h"
+#include "services/tasks/edit.h"
 #include "services/tasks/readiness.h"
-#include "services/tasks/search.h"
 #include "services/tasks/selection.h"
 
 namespace orcr::tasks {
@@ -14,12 +15,20 @@ namespace {
 
 constexpr int kMostQuickRows = 200;
 
+// So that a reply which could not be sent is never built.
+Status check_reply_size(size_t bytes) {
+  if (bytes > bus::kMaxReplyBytes) return bus::too_large(bytes, bus::kMaxReplyBytes);
+  return {};
+}
+
 // A msgpack array 32, whose length is filled in last.
 class PackedList {
  public:
-  void add(std::string_view item) {
+  Status add(std::string_view item) {
+    ORCR_CHECK(check_reply_size(bytes_.size() + item.size()));
     bytes_ += item;
     ++size_;
+    return {};
   }
 
   wire::Raw finish() {
@@ -35,15 +44,11 @@ class PackedList {
 
 // Visits the rows that match. Their first column is the key, and the rest are `columns`.
 Status each_match(const Backlog& backlog, const TaskFilter& filter, const std::string& columns,
-                  const std::function<void(const db::Row&)>& visit) {
+                  const std::function<Status(const db::Row&)>& visit) {
   const Selection selection = ORCR_TRY(Selection::of(backlog, filter));
-  const auto found = filter.text ? std::optional(search(backlog, *filter.text)) : std::nullopt;
   int64_t room = filter.limit.value_or(INT32_MAX);
-  for (db::Rows rows = selection.in_order("key, " + columns); room > 0 && rows.next();) {
-    if (found && !found->contains(rows.integer(0))) continue;
-    visit(rows);
-    --room;
-  }
+  for (db::Rows rows = selection.in_order("key, " + columns); room > 0 && rows.next(); --room)
+    ORCR_CHECK(visit(rows));
   return {};
 }
 
@@ -58,7 +63,11 @@ Result<ManyTasks> show(db::Database& db, const TaskShow& request) {
   const Backlog backlog(db, request.project.id);
   ManyTasks shown;
   const Keys keys = ORCR_TRY(backlog.resolve_all(request.ids));
-  for (const Key key : keys) shown.tasks.push_back(explained(backlog, key, backlog.load_in_full(key)));
+  size_t bytes = 0;
+  for (const Key key : keys) {
+    shown.tasks.push_back(explained(backlog, key, backlog.load_in_full(key)));
+    ORCR_CHECK(check_reply_size(bytes += text_bytes(shown.tasks.back())));
+  }
   return shown;
 }
 
@@ -67,7 +76,7 @@ Result<PackedTasks> list(db::Database& db, const PackedTaskList& request) {
   PackedList listed;
   ORCR_CHECK(each_match(backlog, request.filter, "record", [&](const db::Row& row) {
     if (request.filter.view != TaskView::blocked) return listed.add(row.text(1));
-    listed.add(wire::pack(explained(backlog, row.integer(0), row.get<Task>(1))).bytes);
+    return listed.add(wire::pack(explained(backlog, row.integer(0), row.get<Task>(1))).bytes);
   }));
   return PackedTasks{listed.finish()};
 }
@@ -84,6 +93,7 @@ Result<TaskLines> list_lines(db::Database& db, const TaskListLines& request) {
       lines.append("\t").append(escape_controls(cause.substr(0, cause.find('\n'))));
     }
     lines += '\n';
+    return check_reply_size(lines.size());
   }));
   return TaskLines{std::move(lines)};
 }
@@ -93,10 +103,12 @@ Result<ManyTasks> graph(db::Database& db, const TaskGraph& request) {
   Keys keys = ORCR_TRY(backlog.resolve_all({request.id}));
   std::unordered_set<Key> seen{keys.front()};
   ManyTasks reached;
+  size_t bytes = 0;
   for (size_t next = 0; next < keys.size(); ++next) {
     const Key key = keys[next];
     Task task = backlog.load(key);
     if (task.removed_at && next > 0) continue;
+    ORCR_CHECK(check_reply_size(bytes += text_bytes(task)));
     reached.tasks.push_back(std::move(task));
     for (const Keys& neighbours : {backlog.children_of(key), backlog.dependencies_of(key)}) {
       for (const Key neighbour : neighbours) {
@@ -109,11 +121,10 @@ Result<ManyTasks> graph(db::Database& db, const TaskGraph& request) {
 
 Result<TaskCounts> count(db::Database& db, const TaskCount& request) {
   const Backlog backlog(db, request.project.id);
-  const Selection all = ORCR_TRY(Selection::of(backlog, request.scope, TaskView::all));
+  Selection all = ORCR_TRY(Selection::of(backlog, request.scope, TaskView::all));
   const Selection ready = ORCR_TRY(Selection::of(backlog, request.scope, TaskView::ready));
   std::map<std::string, int64_t> tally = all.count_by_state();
-  return TaskCounts{tally["open"], ready.count_by_state()["open"], tally["in_progress"], tally["blocked"],
-                    tally["closed"]};
+  return TaskCounts{tally["open"], ready.count(), tally["in_progress"], tally["blocked"], tally["closed"]};
 }
 
 bool is_quick(const TaskFilter& filter) {

@@ -136,3 +136,14 @@ def test_backups_are_automatic_private_and_rotated(orcr, tasks):
     kept = tasks.json("check")["backups"]
     assert kept[:-1] == made[:1:-1] and kept[-1].endswith("-automatic.db")
     assert all(file.stat().st_mode & 0o077 == 0 for file in (orcr.home / "backups").rglob("*"))
+
+
+def test_a_store_of_the_first_format_opens_whole(orcr, tasks):
+    epic = tasks.create("epic", "--type", "epic")
+    tasks.create("held", "--parent", epic, "--hold")
+    before = tasks.out("export")
+    orcr.run("server", "stop")
+    with closing(sqlite3.connect(orcr.home / "state/tasks.db")) as db:
+        db.executescript("DROP INDEX tasks_by_state; DROP INDEX tasks_epics; PRAGMA user_version = 1")
+    assert tasks.out("export") == before and tasks.titles("ls", "--status", "blocked") == ["held"]
+    assert tasks.json("check")["tasks"] == 2

@@ -6,16 +6,16 @@ namespace orcr {
 namespace {
 
 struct EventBatch {
-  std::vector<wire::Object> events;
+  std::vector<wire::Raw> events;
   ORCR_FIELDS(EventBatch, events);
 };
 
-wire::Object with_place(const JournalEntry& entry) {
+wire::Raw with_place(const JournalEntry& entry) {
   wire::Object event = flattened(entry);
   event["seq"] = wire::pack(entry.seq);
   event["ts"] = wire::pack(entry.ts);
 
-  return event;
+  return wire::pack(event);
 }
 
 Status print_events(cli::Tool& tool) {
@@ -32,7 +32,7 @@ Status print_events(cli::Tool& tool) {
     const bool is_one_envelope = tool.json() && !follow;
     if (is_one_envelope ? more : batch.events.empty()) continue;
     tool.result(std::exchange(batch, {}), [&](const EventBatch& ready) {
-      for (const wire::Object& event : ready.events) tool.paragraph(wire::to_json(event));
+      for (const wire::Raw& event : ready.events) tool.paragraph(wire::to_json(event));
     });
   }
   return {};

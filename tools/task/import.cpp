@@ -36,10 +36,19 @@ class ProgressLine {
 
 // The service reads a copy, so that stdin and pipes work, and no editor can change the file under it.
 Status copy_input(const std::string& name, const Spool& spool) {
-  if (name == "-") return os::write_file(spool.path(), ORCR_TRY(os::read_all(STDIN_FILENO, kMaxImportBytes)));
-  if (!os::exists(name))
+  if (name != "-" && !os::exists(name))
     return not_found(fmt::format("no file {}; name a JSON Lines file, or - for stdin", name));
-  return os::write_file(spool.path(), ORCR_TRY(os::read_file(name, kMaxImportBytes)));
+  const os::Fd input = name == "-" ? os::Fd(dup(STDIN_FILENO)) : ORCR_TRY(os::open_file(name, O_RDONLY));
+  const os::Fd copy = ORCR_TRY(os::open_file(spool.path(), O_WRONLY | O_CREAT));
+  ORCR_CHECK(check_import_size(name == "-" ? 0 : os::size_of(name)));
+  std::string piece(size_t{1} << 16, '\0');
+  for (size_t copied = 0;;) {
+    const ssize_t count = read(input.get(), piece.data(), piece.size());
+    if (count == 0) return {};
+    if (count < 0) return system_error("read " + name);
+    ORCR_CHECK(check_import_size(copied += count));
+    ORCR_CHECK(os::write_all(copy.get(), std::string_view(piece).substr(0, count)));
+  }
 }
 
 Status import_tasks(Tool& tool) {

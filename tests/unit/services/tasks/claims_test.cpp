@@ -42,6 +42,25 @@ TEST_F(Dispatching, CandidatesGoByPriorityThenChainThenAge) {
   EXPECT_EQ(next_titles({.limit = 3}), (Strings{"urgent", "old", "head"}));
 }
 
+// Far enough that the walks go on in memory.
+TEST_F(Dispatching, LongChainsAreMeasuredThroughEpicsAndCheckedForCycles) {
+  const auto chain = [](const std::string& name, int length, const std::string& fields) {
+    std::string lines;
+    for (int link = 1; link <= length; ++link) {
+      lines += fmt::format(R"({{"id":"{0}{1}","title":"{0}","depends_on":["{0}{2}"]{3}}})", name, link,
+                           link - 1, fields) +
+               "\n";
+    }
+    return lines;
+  };
+  ASSERT_TRUE(import(chain("long", 1199, "") + chain("a", 600, "") + chain("b", 600, R"(,"parent":"epic")") +
+                     chain("longest", 1201, "") +
+                     R"({"id":"epic","title":"epic","type":"epic","depends_on":["a600"]})"));
+  EXPECT_EQ(next_titles({.limit = 9}), (Strings{"longest", "a", "long"}));
+  EXPECT_TRUE(edit("long1", {.after = {"epic"}}));
+  EXPECT_EQ(edit("a1", {.after = {"long1199"}}).error().detail("reason"), "cycle");
+}
+
 TEST_F(Dispatching, CandidatesKeepToTheirScopeAndOutOfBusyAreas) {
   const std::string epic = add("epic", {.type = "epic", .metadata = {{"branch", "feature"}}});
   add("a1", {.parent = epic, .areas = {"a"}});
