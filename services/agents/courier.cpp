@@ -30,6 +30,13 @@ Error about_agent(Error error, const Agent& agent) {
 
 }  // namespace
 
+Error unavailable(const Record& record, std::string_view cause, std::string message) {
+  return Error{ErrorCode::transcript_unavailable, std::move(message)}
+      .with("uuid", record.uuid())
+      .with("status", record.agent.status)
+      .with("cause", cause);
+}
+
 Error no_reply_error(const Record& record) {
   const Agent& agent = record.agent;
   if (const auto& block = record.turn.block; block && !record.is_gone()) {
@@ -47,11 +54,9 @@ Error no_reply_error(const Record& record) {
     why = fmt::format("it ended as {}{}{}", name_of(agent.exit_reason.value_or(ExitReason::lost)),
                       agent.exit_detail ? ": " : "", agent.exit_detail.value_or(""));
   }
-  return Error{ErrorCode::transcript_unavailable,
-               fmt::format("{} has no response, as {}; see: orcr agent logs {}", agent.path, why, agent.uuid)}
-      .with("uuid", agent.uuid)
-      .with("status", agent.status)
-      .with("cause", "no_final_response");
+  return unavailable(
+      record, "no_final_response",
+      fmt::format("{} has no response, as {}; see: orcr agent logs {}", agent.path, why, agent.uuid));
 }
 
 Courier::Courier(Service& service, Records& records, Record& record, Links links)

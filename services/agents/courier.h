@@ -79,6 +79,8 @@ class Courier {
   Watch receipt_timer_;
 };
 
+// `transcript_unavailable`, about that agent.
+Error unavailable(const Record& record, std::string_view cause, std::string message);
 // What a caller that wanted a reply is told of an agent that has none to give.
 Error no_reply_error(const Record& record);
 

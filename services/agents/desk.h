@@ -1,6 +1,7 @@
 // What the methods of the agents service work with. Each group of them has a file of its own.
 #pragma once
 
+#include "common/service/slow_reads.h"
 #include "services/agents/fleet.h"
 #include "services/agents/selector.h"
 
@@ -10,6 +11,7 @@ struct Desk {
   Service& service;
   Records& records;
   Fleet& fleet;
+  SlowReads& slow_reads;
 };
 
 void offer_admission(Desk desk);     // run, ask

@@ -7,6 +7,8 @@
 namespace orcr::agents {
 namespace {
 
+constexpr size_t kMaxDetailBytes = size_t{64} << 10;  // It is in every list of agents.
+
 void append_signals(Signals& signals, Signals more) { std::ranges::move(more, std::back_inserter(signals)); }
 
 std::vector<int> pids_of(const Record& record) {
@@ -41,6 +43,7 @@ Signals Feeds::read() {
     if (measured == record_.session.transcript && !backlog_) read_transcript(signals, transcript_end);
   }
   follow_session();
+  count_subagents();
   if (const auto pulse = read_pulse()) signals.push_back({.kind = Signal::Kind::pulse, .pulse = *pulse});
   return signals;
 }
@@ -63,7 +66,10 @@ void Feeds::read_spool(Signals& signals) {
     const auto report = wire::from_json<spool::Report>(line);
     if (!report || report->kind == spool::Kind::prompt) continue;
     for (Signal& signal : record_.provider().read_report(*report, record_.session)) {
-      if (signal.block) signal.block->since = report->ts;
+      if (signal.block) {
+        signal.block->since = report->ts;
+        signal.block->detail.resize(head_of(signal.block->detail, kMaxDetailBytes).size());
+      }
       signals.push_back(std::move(signal));
     }
   }
@@ -75,6 +81,21 @@ void Feeds::read_transcript(Signals& signals, int64_t end) {
   for (const std::string_view line : lines_of(lines)) {
     if (record_.stranger) append_signals(signals, record_.provider().read_without_hooks(line, session));
     append_signals(signals, record_.provider().read_transcript(line, session));
+  }
+}
+
+// Their folder is not watched: each tool that they use is a hook, and their end wakes the agent.
+void Feeds::count_subagents() {
+  Session& session = record_.session;
+  if (!record_.provider().traits().keeps_subagents_apart || session.transcript.empty()) return;
+  for (const Path& file : os::entries_of(Path(session.transcript).replace_extension() / "subagents")) {
+    if (file.extension() != ".jsonl") continue;
+    SubagentTranscript& own = session.subagents[file.filename()];
+    Session tally{.tokens = session.tokens, .counted_key = own.counted_key, .counted = own.counted};
+    const std::string lines = next_lines(file, own.read, os::size_of(file));
+    for (const std::string_view line : lines_of(lines)) record_.provider().read_transcript(line, tally);
+    session.tokens = tally.tokens;
+    own = {own.read, tally.counted_key, tally.counted};
   }
 }
 

@@ -19,6 +19,7 @@ class Feeds {
  private:
   void read_spool(Signals& signals);
   void read_transcript(Signals& signals, int64_t end);
+  void count_subagents();
   std::optional<Pulse> read_pulse();
   void follow_session();
   std::string next_lines(const Path& file, int64_t& offset, int64_t end);

@@ -8,7 +8,8 @@ int main() {
   return run_service({"agents", {"agent"}}, [](Service& service) -> Status {
     Records records(*ORCR_TRY(service.open_store(migrations())));
     Fleet fleet(service, records);
-    const Desk desk{service, records, fleet};
+    SlowReads slow_reads(service.loop());
+    const Desk desk{service, records, fleet, slow_reads};
     const Leases leases(desk);
     offer_admission(desk);
     offer_conversation(desk);

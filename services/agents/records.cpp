@@ -98,20 +98,20 @@ Strings Records::uuids_starting(const std::string& prefix, int limit) {
       {prefix, limit});
 }
 
-std::string Records::short_id(const std::string& uuid) {
-  const auto before = db_.one<std::string>("SELECT max(uuid) FROM agents WHERE uuid < ?", {uuid});
-  const auto after = db_.one<std::string>("SELECT min(uuid) FROM agents WHERE uuid > ?", {uuid});
+std::string short_id_in(db::Database& db, const std::string& uuid) {
+  const auto before = db.one<std::string>("SELECT max(uuid) FROM agents WHERE uuid < ?", {uuid});
+  const auto after = db.one<std::string>("SELECT min(uuid) FROM agents WHERE uuid > ?", {uuid});
   const size_t shared =
       std::max(shared_length(uuid, before.value_or("")), shared_length(uuid, after.value_or("")));
   return uuid.substr(0, std::max<size_t>(8, shared + 1));
 }
 
 std::vector<RecordPtr> Records::ended(Timestamp after, const std::string& path_prefix) {
-  const char* sql =
-      after > 0 ? "SELECT uuid, record FROM agents WHERE ended_at > ?1 AND +path >= ?2 AND +path < ?2 || '~'"
-                : "SELECT uuid, record FROM agents WHERE +ended_at > ?1 AND path >= ?2 AND path < ?2 || '~'";
   std::vector<RecordPtr> records;
-  for (const db::Row& row : db_.query(sql, {after, path_prefix})) records.push_back(adopt(row));
+  for (const db::Row& row :
+       db_.query("SELECT uuid, record FROM agents WHERE ended_at > ?1 AND +path >= ?2 AND +path < ?2 || '~'",
+                 {after, path_prefix}))
+    records.push_back(adopt(row));
   return records;
 }
 

@@ -54,6 +54,9 @@ struct SendOutcome {
 
 Migrations migrations();
 
+// The shortest start of the uuid that no other has, of 8 characters or more.
+std::string short_id_in(db::Database& db, const std::string& uuid);
+
 class Records {
  public:
   explicit Records(Store& store);
@@ -71,7 +74,7 @@ class Records {
   // The newest that had it, no later than `as_of`.
   RecordPtr latest_at(const std::string& path, Timestamp as_of);
   Strings uuids_starting(const std::string& prefix, int limit);
-  std::string short_id(const std::string& uuid);
+  std::string short_id(const std::string& uuid) { return short_id_in(db_, uuid); }
   // Those that ended after that time, and whose path starts so.
   std::vector<RecordPtr> ended(Timestamp after, const std::string& path_prefix);
 

@@ -62,10 +62,9 @@ Result<RecordPtr> Selector::one(const std::string& target) {
   return no_such_agent(target);
 }
 
-std::vector<RecordPtr> Selector::matching(const std::string& pattern, std::optional<Timestamp> ended_after) {
+std::vector<RecordPtr> Selector::matching(const std::string& pattern) {
   const std::string prefix = pattern.substr(0, pattern.find('*'));
-  std::vector<RecordPtr> records =
-      ended_after ? records_.ended(*ended_after, prefix) : std::vector<RecordPtr>();
+  std::vector<RecordPtr> records = as_of_ ? records_.ended(*as_of_, prefix) : std::vector<RecordPtr>();
   const auto& holders = records_.holders();
   for (auto holder = holders.lower_bound(prefix);
        holder != holders.end() && holder->first.starts_with(prefix); ++holder) {
@@ -83,7 +82,7 @@ Result<std::vector<RecordPtr>> Selector::many(const Strings& targets) {
   std::vector<RecordPtr> records;
   for (const std::string& target : targets) {
     if (agent_path::has_wildcard(target)) {
-      std::ranges::copy(matching(ORCR_TRY(agent_path::for_selection(scope_, target)), as_of_),
+      std::ranges::copy(matching(ORCR_TRY(agent_path::for_selection(scope_, target))),
                         std::back_inserter(records));
     } else if (const auto record = one(target)) {
       records.push_back(*record);
@@ -96,30 +95,19 @@ Result<std::vector<RecordPtr>> Selector::many(const Strings& targets) {
   return records;
 }
 
-Result<std::vector<RecordPtr>> Selector::listed(const AgentLs& request) {
-  if (request.managed && request.unmanaged)
-    return invalid_request("conflicting_flags", "give --managed or --unmanaged, not both");
-  const std::string given = request.pattern.value_or("/**");
+Result<Selector::Listed> Selector::listed(const std::string& given) {
   if (!agent_path::has_wildcard(given)) {
     const auto named = one(given);
-    if (named && !(*named)->agent.path.ends_with(given.substr(given.starts_with('/') ? 1 : 0)))
-      return std::vector{*named};  // By its uuid.
+    const bool by_uuid =
+        named && !(*named)->agent.path.ends_with(given.substr(given.starts_with('/') ? 1 : 0));
+    if (by_uuid) return Listed{{*named}};
     if (!named &&
         (named.error().code != ErrorCode::not_found || named.error().details.contains("candidates")))
       return named.error();
-    if (!named) return std::vector<RecordPtr>();
+    if (!named) return Listed{};
   }
-  const bool with_ended = request.all || request.status == AgentStatus::ended;
-  auto records = matching(ORCR_TRY(agent_path::for_selection(scope_, given)),
-                          with_ended ? std::optional<Timestamp>(0) : std::nullopt);
-  std::erase_if(records, [&](const RecordPtr& record) {
-    const Agent& agent = record->agent;
-    return (request.agent && agent.agent != request.agent) ||
-           (request.status && agent.status != request.status) ||
-           (agent.managed ? request.unmanaged : request.managed);
-  });
-  sort_by_path(records);
-  return records;
+  const std::string pattern = ORCR_TRY(agent_path::for_selection(scope_, given));
+  return Listed{matching(pattern), pattern};
 }
 
 }  // namespace orcr::agents

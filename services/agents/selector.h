@@ -22,13 +22,17 @@ class Selector {
   Result<RecordPtr> one(const std::string& target);
   // By path, without repeats. Targets that match nothing are passed over, unless all do.
   Result<std::vector<RecordPtr>> many(const Strings& targets);
-  Result<std::vector<RecordPtr>> listed(const AgentLs& request);
+  struct Listed {
+    std::vector<RecordPtr> records;      // By path. Of a pattern, only those that have not ended.
+    std::optional<std::string> pattern;  // In its absolute form. Unset if a uuid was given.
+  };
+  Result<Listed> listed(const std::string& given);
 
  private:
   Selector(Records& records, const std::optional<std::string>& caller_id,
            const std::optional<std::string>& caller_path, std::optional<Timestamp> as_of);
   Result<RecordPtr> by_uuid_prefix(const std::string& prefix);
-  std::vector<RecordPtr> matching(const std::string& pattern, std::optional<Timestamp> ended_after);
+  std::vector<RecordPtr> matching(const std::string& pattern);
 
   Records& records_;
   RecordPtr caller_;

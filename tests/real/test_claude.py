@@ -10,7 +10,7 @@ def test_a_background_subagent_holds_the_turn(orcr, agents, real):
     orcr.configure(timings={"idle_after": "1ms"})
     began, gate = orcr.channel("began"), orcr.channel("gate")
     child = {"description": "child", "subagent_type": "general-purpose",
-             "prompt": do({"began": began, "gate": gate, "text": "Child result."})}
+             "prompt": do({"began": began, "gate": gate, "text": "Child result.", "tokens": 50_000})}
     start(
         agents,
         do({"tool": "Agent", "input": child}, {"text": "Launched."}, {"text": "All done."}),
@@ -24,6 +24,7 @@ def test_a_background_subagent_holds_the_turn(orcr, agents, real):
     gate.put()
     agents.wait("a")
     assert agents.response("a") == "All done."
+    assert 50_000 < agents.show("a")["tokens"]["input"] < 51_000
 
 
 def test_a_background_server_holds_the_turn_only_for_the_grace(orcr, agents, real):

@@ -11,6 +11,8 @@
 namespace orcr::agents {
 namespace {
 
+constexpr size_t kMaxChoiceBytes = 4096;
+
 // launch.json: what was launched, without its environment.
 struct LaunchNote {
   std::string uuid;
@@ -92,6 +94,10 @@ class Admission {
     const auto gc = enum_named<Gc>(request_.gc.value_or("auto"));
     if (!gc) return invalid_request("invalid_gc", "gc must be auto, immediate or never");
     if (request_.prompt) ORCR_CHECK(check_prompt(*request_.prompt));
+    if (std::max(request_.model.value_or("").size(), request_.effort.value_or("").size()) > kMaxChoiceBytes) {
+      return invalid_request(
+          "too_large", fmt::format("the name of a model or an effort has at most {} bytes", kMaxChoiceBytes));
+    }
     agent_.gc = *gc;
     agent_.agent = request_.agent;
     agent_.model = request_.model;
@@ -135,7 +141,8 @@ class Admission {
                         .transcript = past.transcript,
                         .transcript_read = os::size_of(past.transcript),
                         .counted_key = past.counted_key,
-                        .counted = past.counted};
+                        .counted = past.counted,
+                        .subagents = past.subagents};
     return {};
   }
 

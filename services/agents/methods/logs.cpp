@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t kTranscriptPiece = size_t{1} << 20;
 constexpr size_t kPageBytes = size_t{32} << 20;
+constexpr int64_t kLongestTail = int64_t{256} << 20;
 constexpr Duration kLongestLag = seconds(1);
 
 struct Page {
@@ -38,7 +39,7 @@ Page read_page(const Provider& provider, const Path& file, int64_t offset, int64
 Page read_tail(const Provider& provider, const Path& file, int64_t end, size_t count) {
   for (int64_t window = 65536;; window *= 4) {
     Page page = read_page(provider, file, std::max<int64_t>(0, end - window), end, SIZE_MAX);
-    if (page.entries.size() < count && window < end) continue;
+    if (page.entries.size() < count && window < std::min(end, kLongestTail)) continue;
     page.entries.erase(page.entries.begin(),
                        page.entries.end() - static_cast<ptrdiff_t>(std::min(count, page.entries.size())));
     return page;
@@ -64,11 +65,9 @@ AgentLog log_of(const Record& record) {
 }
 
 Error no_transcript(const Record& record, std::string_view cause, const std::string& why) {
-  return Error{ErrorCode::transcript_unavailable,
-               record.agent.path + " has no transcript: " + why + "; see: orcr agent ls " + record.uuid()}
-      .with("uuid", record.uuid())
-      .with("status", record.agent.status)
-      .with("cause", cause);
+  return unavailable(
+      record, cause,
+      record.agent.path + " has no transcript: " + why + "; see: orcr agent ls " + record.uuid());
 }
 
 void send_entries(Desk desk, const Record& record, const AgentLogs& request, const Reply<AgentLog>& reply) {
@@ -80,7 +79,8 @@ void send_entries(Desk desk, const Record& record, const AgentLogs& request, con
 
   AgentLog log = log_of(record);
   if (record.may_have_process && request.follow) log.resolved = "active";  // There may be more yet.
-  desk.service.loop().offload(
+  desk.slow_reads.run(
+      reply,
       [&provider = record.provider(), file, request] {
         const int64_t end = os::size_of(file);
         return request.tail ? read_tail(provider, file, end, std::max(0, *request.tail))
@@ -101,12 +101,7 @@ Status logs(Desk desk, const AgentLogs& request, const Reply<AgentLog>& reply) {
   const RecordPtr record = ORCR_TRY(Selector(desk.records, request).one(request.target));
   if (request.last_response) {
     auto text = desk.records.response(record->uuid());
-    Error none = no_reply_error(*record);
-    if (!text)
-      return Error{ErrorCode::transcript_unavailable, none.message}
-          .with("uuid", record->uuid())
-          .with("status", record->agent.status)
-          .with("cause", "no_final_response");
+    if (!text) return unavailable(*record, "no_final_response", no_reply_error(*record).message);
     AgentLog log = log_of(*record);
     log.response = FinalText{std::move(*text)};
     reply(log);

@@ -86,6 +86,7 @@ class Claude final : public Provider {
   [[nodiscard]] Traits traits() const override {
     return {.announces_tools = true,
             .keeps_transcript = true,
+            .keeps_subagents_apart = true,
             .resumable = true,
             .install = "npm install -g @anthropic-ai/claude-code"};
   }

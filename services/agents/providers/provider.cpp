@@ -32,9 +32,11 @@ void Session::follow(std::string_view session_id, std::string_view transcript_pa
 
 void Session::count(std::string_view key, Tokens total) {
   if (counted_key != key) counted = {};
-  tokens.input += std::max<int64_t>(0, total.input - counted.input);
-  tokens.output += std::max<int64_t>(0, total.output - counted.output);
-  tokens.cached += std::max<int64_t>(0, total.cached - counted.cached);
+  constexpr int64_t kMostTokens = 1'000'000'000'000;  // So that no sum of them can overflow.
+  for (const auto kind : {&Tokens::input, &Tokens::output, &Tokens::cached}) {
+    total.*kind = std::clamp<int64_t>(total.*kind, 0, kMostTokens);
+    tokens.*kind = std::min(kMostTokens, tokens.*kind + std::max<int64_t>(0, total.*kind - counted.*kind));
+  }
   counted_key = key;
   counted = total;
 }
@@ -114,7 +116,16 @@ std::string without_controls(std::string_view text) {
   std::erase_if(plain, [](char byte) {
     return std::iscntrl(static_cast<unsigned char>(byte)) != 0 && byte != '\n' && byte != '\t';
   });
-  return plain;
+  // U+0080 to U+009F stand for ESC and a letter. What is left is looked at, as two halves may have met.
+  std::string kept;
+  for (const char byte : plain) {
+    if (kept.ends_with('\xC2') && (byte & 0xE0) == 0x80) {
+      kept.pop_back();
+    } else {
+      kept += byte;
+    }
+  }
+  return kept;
 }
 
 std::string bracketed(std::string_view text) { return "\x1b[200~" + std::string(text) + "\x1b[201~"; }

@@ -21,6 +21,14 @@ struct AwaitedPrompt {
   [[nodiscard]] bool is_fresh() const { return now() - since < seconds(30).ms; }
 };
 
+// How far one has been read, for its tokens alone.
+struct SubagentTranscript {
+  int64_t read = 0;
+  std::string counted_key;
+  Tokens counted;
+  ORCR_FIELDS(SubagentTranscript, read, counted_key, counted);
+};
+
 // What an adapter has learned of the provider's conversation.
 struct Session {
   std::string id;
@@ -37,8 +45,9 @@ struct Session {
   int64_t context_window = 0;
   std::optional<int> context_percent;
   std::optional<AwaitedPrompt> awaited;
+  std::map<std::string, SubagentTranscript> subagents;  // By file name.
   ORCR_FIELDS(Session, id, transcript, transcript_read, transcript_turn, transcript_lags, pulse_folder, note,
-              resets_at, tokens, counted_key, counted, context_window, context_percent, awaited);
+              resets_at, tokens, counted_key, counted, context_window, context_percent, awaited, subagents);
 
   void follow(std::string_view session_id, std::string_view transcript_path);
   // Adds a running total, of which the part already counted under the same key is left out.
@@ -78,8 +87,9 @@ class Provider {
   struct Traits {
     bool typed = true;  // Prompts go through the terminal, and not in a file.
     bool takes_input_mid_turn = true;
-    bool announces_tools = false;   // Its hook waits for the typing lock before each tool.
-    bool keeps_transcript = false;  // If not, the spool stands in for one.
+    bool announces_tools = false;        // Its hook waits for the typing lock before each tool.
+    bool keeps_transcript = false;       // If not, the spool stands in for one.
+    bool keeps_subagents_apart = false;  // Beside X.jsonl, each has a transcript in X/subagents.
     bool resumable = false;
     bool found_by_prompt = false;  // locate() needs the session's `awaited`.
     std::string_view interrupt_keys = "\x1b";
