@@ -126,6 +126,9 @@ bool fires_on(const Cron& cron, cctz::civil_day day) {
 }  // namespace
 
 Result<Cron> parse_cron(std::string_view text) {
+  constexpr size_t kMaxScheduleBytes = 1000;
+  if (text.size() > kMaxScheduleBytes)
+    return bad_cron(fmt::format("a schedule has at most {} bytes", kMaxScheduleBytes));
   std::string spelled = replace_all(lowercase(trim(text)), "\t", " ");
   for (const auto& [shorthand, fields] : kShorthands) {
     if (spelled == shorthand) spelled = fields;

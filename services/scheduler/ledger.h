@@ -29,6 +29,8 @@ class Ledger {
   // The one that has not ended, or else the newest.
   Result<LoopInfo> loop_named(const std::string& name);
   std::vector<LoopInfo> loops(bool with_ended);
+  // Those that have not ended.
+  int64_t count_loops() { return db_.one<int64_t>("SELECT count(*) FROM loops WHERE NOT ended").value_or(0); }
   std::optional<LoopInfo> next_due();
 
   // By run id or uuid.

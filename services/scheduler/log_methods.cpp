@@ -11,6 +11,16 @@ namespace orcr::scheduler {
 namespace {
 
 constexpr size_t kMostLines = 500'000;
+constexpr size_t kMostBytes = size_t{64} << 20;
+
+// Newest first.
+struct Output {
+  size_t most_lines;
+  size_t bytes = 0;
+  std::vector<LoopLogLine> lines = {};
+
+  [[nodiscard]] bool is_full() const { return lines.size() >= most_lines || bytes >= kMostBytes; }
+};
 
 // The inode finds a log again after it has been rotated.
 struct LogPlace {
@@ -33,7 +43,7 @@ struct RunToRead {
 };
 
 // From its place on, which it moves. Newest first, so that a tail can stop early.
-void read_run(RunToRead& source, size_t wanted, std::vector<LoopLogLine>& lines) {
+void read_run(RunToRead& source, Output& output) {
   const LogPlace from = source.place;
   const std::vector<os::Fd> files = os::open_rotated(source.file);
   for (const os::Fd& file : files) {
@@ -45,27 +55,29 @@ void read_run(RunToRead& source, size_t wanted, std::vector<LoopLogLine>& lines)
     text.erase(text.rfind('\n') + 1);
     if (&file == files.data()) source.place = {static_cast<int64_t>(info.st_ino), start + std::ssize(text)};
     const auto records = lines_of(text);
-    for (auto record = records.rbegin(); record != records.rend() && lines.size() < wanted; ++record) {
+    for (auto record = records.rbegin(); record != records.rend() && !output.is_full(); ++record) {
       if (auto line = wire::from_json<RunLogLine>(*record)) {
-        lines.push_back(
+        output.bytes += line->text.size();
+        output.lines.push_back(
             {source.run.run_id, LogSource::command, line->ts, std::move(line->text), line->stream});
       }
     }
-    if (is_known || lines.size() >= wanted) return;
+    if (is_known || output.is_full()) return;
   }
 }
 
 LoopLog read_all_runs(LoopLog log, LogCursor cursor, std::vector<RunToRead> sources, size_t tail) {
   cursor.open.clear();
-  size_t read = 0;
+  Output output{tail};
   for (RunToRead& source : sources) {
-    std::vector<LoopLogLine> lines;
-    if (read < tail || !source.run.ended_at) read_run(source, tail, lines);
+    if (output.lines.size() >= tail && source.run.ended_at) continue;
+    output.most_lines =
+        output.lines.size() + tail;  // Runs may overlap, so any of them may have the last lines.
+    if (!output.is_full() || !source.run.ended_at) read_run(source, output);
     if (!source.run.ended_at) cursor.open[source.run.uuid] = source.place;
-    read += lines.size();
-    log.lines.insert(log.lines.begin(), std::make_move_iterator(lines.rbegin()),
-                     std::make_move_iterator(lines.rend()));
   }
+  log.lines.insert(log.lines.begin(), std::make_move_iterator(output.lines.rbegin()),
+                   std::make_move_iterator(output.lines.rend()));
   std::ranges::stable_sort(log.lines, {}, &LoopLogLine::ts);
   log.lines.erase(log.lines.begin(),
                   log.lines.end() - static_cast<ptrdiff_t>(std::min(tail, log.lines.size())));
@@ -104,13 +116,13 @@ class LogRequest : public std::enable_shared_from_this<LogRequest> {
     const size_t tail = request_.tail ? std::clamp<size_t>(*request_.tail, 0, kMostLines) : kMostLines;
     LoopLog log{.lines = notes(next, tail), .ended = has_ended()};
     auto sources = request_.source == LogSource::orcr ? std::vector<RunToRead>() : runs(next);
-    parts_.service.loop().offload([=] { return read_all_runs(log, next, sources, tail); },
-                                  [self = shared_from_this()](const LoopLog& read) {
-                                    self->reading_ = false;
-                                    if (!self->request_.after || !read.lines.empty() || read.ended)
-                                      return self->reply_(read);
-                                    if (self->changed_) self->read();
-                                  });
+    parts_.slow_reads.run(
+        reply_, [=] { return read_all_runs(log, next, sources, tail); },
+        [self = shared_from_this()](const LoopLog& read) {
+          self->reading_ = false;
+          if (!self->request_.after || !read.lines.empty() || read.ended) return self->reply_(read);
+          if (self->changed_) self->read();
+        });
   }
 
   bool has_ended() {

@@ -11,6 +11,9 @@
 namespace orcr::scheduler {
 namespace {
 
+constexpr int64_t kMaxLoops = 10'000;
+constexpr size_t kMaxCommandBytes = size_t{1} << 20;
+
 LoopInfo as_shown(Ledger& ledger, LoopInfo loop) {
   if (loop.status == LoopStatus::paused && loop.cadence_kind == CadenceKind::cron) loop.next_fire_at.reset();
   if (loop.next_fire_at) loop.next_fire_text = local_text(*loop.next_fire_at, loop.tz);
@@ -59,6 +62,9 @@ Result<LoopInfo> checked_loop(const LoopCreate& request) {
   loop.overlap = *overlap;
   if (loop.argv.empty())
     return invalid_request("command_required", "a loop needs a command; give it after --");
+  if (wire::pack(loop.argv).bytes.size() + wire::pack(request.env).bytes.size() > kMaxCommandBytes)
+    return invalid_request("too_large",
+                           "a loop's command and variables take at most 1 MiB; put them in a script");
   if (loop.max_concurrency < 1)
     return invalid_request("invalid_max_concurrency", "max concurrency must be at least 1");
   if (loop.timeout && loop.timeout < seconds(1))
@@ -76,6 +82,10 @@ Result<OneLoop> create(Parts parts, const LoopCreate& request) {
                                                   " already; choose another name, or: " + holder->cancel)
         .with("current_status", holder->status)
         .with("occupant", std::map<std::string, std::string>{{"uuid", holder->uuid}, {"name", holder->name}});
+  }
+  if (parts.ledger.count_loops() >= kMaxLoops) {
+    return server_error("queue_full",
+                        fmt::format("there are {} loops, which is the limit; remove some", kMaxLoops));
   }
   const Path environment = parts.ledger.environment_file(loop.uuid);
   ORCR_CHECK(os::make_directories(environment.parent_path()));

@@ -8,7 +8,8 @@ int main() {
     Ledger ledger(*ORCR_TRY(service.open_store(migrations())), service.home());
     Runner runner(service, ledger);
     Clock clock(service, ledger, runner);
-    const Parts parts{service, ledger, runner, clock};
+    SlowReads slow_reads(service.loop());
+    const Parts parts{service, ledger, runner, clock, slow_reads};
     offer_loops(parts);
     offer_runs(parts);
     offer_logs(parts);

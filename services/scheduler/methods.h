@@ -1,6 +1,7 @@
 // The scheduler's methods.
 #pragma once
 
+#include "common/service/slow_reads.h"
 #include "services/scheduler/clock.h"
 
 namespace orcr::scheduler {
@@ -10,6 +11,7 @@ struct Parts {
   Ledger& ledger;
   Runner& runner;
   Clock& clock;
+  SlowReads& slow_reads;
 };
 
 void offer_loops(Parts parts);

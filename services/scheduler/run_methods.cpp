@@ -10,8 +10,15 @@ Result<OneLoopRun> start_run(Parts parts, const LoopRunStart& request) {
   const LoopInfo loop = ORCR_TRY(parts.ledger.loop_named(request.name));
   if (loop.status == LoopStatus::ended)
     return not_found("the loop " + loop.name + " has ended; create it again");
-  const bool has_room = std::ssize(parts.ledger.open_runs(loop.uuid)) < loop.max_concurrency;
-  return OneLoopRun{parts.runner.add(loop, LoopRunKind::manual, now(), has_room)};
+  constexpr int kMaxOpenRuns = 1000;
+  const auto open = std::ssize(parts.ledger.open_runs(loop.uuid));
+  if (open >= kMaxOpenRuns) {
+    return server_error(
+        "queue_full",
+        fmt::format("{} has {} runs that have not ended, which is the limit; wait, or: orcr loop run stop {}",
+                    loop.name, kMaxOpenRuns, loop.name));
+  }
+  return OneLoopRun{parts.runner.add(loop, LoopRunKind::manual, now(), open < loop.max_concurrency)};
 }
 
 Status stop_runs(Parts parts, const LoopRunStop& request, const Reply<RunsStopped>& reply) {

@@ -47,6 +47,12 @@ wire::Document manifest_in(const Path& folder) {
       .value_or(wire::Document());
 }
 
+std::string glob_literal(std::string text) {
+  for (const std::string special : {"\\", "*", "?", "[", "{", "}"})
+    text = replace_all(text, special, "\\" + special);
+  return text;
+}
+
 // glob(3) has no **, so that stands for up to three levels.
 void add_packages(Areas& areas, const Path& root, wire::Node patterns) {
   std::set<std::string> folders;
@@ -54,8 +60,7 @@ void add_packages(Areas& areas, const Path& root, wire::Node patterns) {
     const bool excludes = pattern.text().starts_with('!');
     const std::string wanted = replace_all(pattern.string().substr(excludes ? 1 : 0), "**", "{*,*/*,*/*/*}");
     glob_t found{};
-    glob((replace_all(root, "[", "\\[") + "/" + wanted + "/package.json").c_str(), GLOB_BRACE, nullptr,
-         &found);
+    glob((glob_literal(root) + "/" + wanted + "/package.json").c_str(), GLOB_BRACE, nullptr, &found);
     for (const char* file : std::span(found.gl_pathv, found.gl_pathc)) {
       const std::string folder = Path(file).parent_path().lexically_normal().lexically_relative(root);
       if (!excludes && !contains(folder, "node_modules")) folders.insert(folder);

@@ -1,7 +1,9 @@
 // Handoffs in YAML or JSON.
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "tools/plan/sources.h"
 
@@ -9,20 +11,54 @@ namespace orcr::plan_tool {
 namespace {
 
 // Aliases can make a small file stand for a vast or endless value.
-wire::Raw packed(const YAML::Node& node, int depth, int& budget) {
-  if (--budget < 0 || depth > 64) throw YAML::Exception(node.Mark(), "it is too large or too deep");
+wire::Raw packed(const YAML::Node& node, int depth, int64_t& budget) {
+  constexpr int64_t kBytesEach = 32;
+  budget -= kBytesEach + (node.IsScalar() ? std::ssize(node.Scalar()) : 0);
+  if (budget < 0 || depth > 64) throw YAML::Exception(node.Mark(), "it is too large or too deep");
   if (node.IsScalar()) return wire::pack(node.Scalar());
   wire::Object map;
   std::vector<wire::Raw> list;
   for (const auto& entry : node) {
     if (node.IsSequence()) {
       list.push_back(packed(entry, depth + 1, budget));
-    } else if (!map.emplace(lowercase(entry.first.Scalar()), packed(entry.second, depth + 1, budget))
-                    .second) {
+      continue;
+    }
+    budget -= std::ssize(entry.first.Scalar());
+    if (!map.emplace(lowercase(entry.first.Scalar()), packed(entry.second, depth + 1, budget)).second) {
       throw YAML::Exception(entry.first.Mark(), "the key " + entry.first.Scalar() + " comes twice");
     }
   }
   return node.IsMap() ? wire::pack(map) : node.IsSequence() ? wire::pack(list) : wire::Raw();
+}
+
+// At a stray comma, yaml-cpp 0.7 finds empty documents for ever.
+class ProgressCheck final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::Exception(mark, "no value can start so");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+  }
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> documents_in(const std::string& text) {
+  std::istringstream input(text);
+  ProgressCheck check;
+  for (YAML::Parser parser(input); parser.HandleNextDocument(check);) {
+  }
+  return YAML::LoadAll(text);
 }
 
 // A list of one may be written without the list.
@@ -45,8 +81,7 @@ std::optional<int> priority_of(std::string_view text) {
   return number >= 0 && number <= 4 ? std::optional(static_cast<int>(number)) : std::nullopt;
 }
 
-void read_entry(wire::Node entry, const std::string& place, bool is_blocked, const std::string& notes,
-                Gathered& found) {
+void read_entry(wire::Node entry, const std::string& place, bool is_blocked, Gathered& found) {
   const std::string status = lowercase(entry["status"].text());
   if (status == "done" || status == "closed" || status.starts_with("complete")) return;
   std::string text = entry.string();
@@ -67,7 +102,6 @@ void read_entry(wire::Node entry, const std::string& place, bool is_blocked, con
   item.acceptance = entry["acceptance"].text();
   if (entry["description"].text() != text) add_paragraph(item.description, entry["description"].text());
   if (!files.empty()) add_paragraph(item.description, "Files: " + join(files, ", "));
-  item.context = notes;
   if (is_blocked || status == "blocked" || status == "parked") {
     item.blocked = std::string(kBlockedBySource) + (entry["reason"].is_text() ? entry["reason"].string()
                                                     : is_blocked              ? text
@@ -80,9 +114,9 @@ void read_entry(wire::Node entry, const std::string& place, bool is_blocked, con
 
 Result<wire::Document> read_yaml(const SourceFile& file) {
   try {
-    int budget = 1'000'000;
+    int64_t budget = int64_t{32} << 20;
     std::vector<wire::Raw> documents;
-    for (const YAML::Node& document : YAML::LoadAll(file.text))
+    for (const YAML::Node& document : documents_in(file.text))
       documents.push_back(packed(document, 0, budget));
     return wire::Document::from_msgpack(wire::pack(documents).bytes);
   } catch (const YAML::Exception& problem) {
@@ -101,9 +135,7 @@ Status read_structured_handoff(const SourceFile& file, Gathered& found) {
   const wire::Document documents = ORCR_TRY(read_yaml(yaml));
   std::map<std::string, int> counts;
   for (const wire::Node document : documents.items()) {
-    const std::string notes = document["notes"].is_null() ? ""
-                                                          : "Notes from " + file.name + ": " +
-                                                                join(texts_of(document["notes"]), "\n");
+    const size_t first = found.items.size();
     for (const auto& [key, value] : document.members()) {
       const std::string list(key);
       if (list != "next" && list != "items" && list != "blocked") {
@@ -114,8 +146,10 @@ Status read_structured_handoff(const SourceFile& file, Gathered& found) {
       }
       for (const wire::Node entry : entries_of(value))
         read_entry(entry, file.name + ":" + list + "." + std::to_string(++counts[list]), list == "blocked",
-                   notes, found);
+                   found);
     }
+    ORCR_CHECK(
+        add_notes(file, join(texts_of(document["notes"]), "\n"), std::span(found.items).subspan(first)));
   }
   return {};
 }

@@ -98,10 +98,8 @@ class MarkdownReader {
     }
     if (too_deep_)
       return file_.unreadable("line " + std::to_string(*too_deep_) + ": lists are nested over 64 deep");
-    order_phases();
-    for (Item& item : std::span(found_.items).subspan(first_)) {
-      if (!notes_.empty()) item.context = "Notes from " + file_.name + ": " + notes_;
-    }
+    ORCR_CHECK(order_phases());
+    ORCR_CHECK(add_notes(file_, notes_, std::span(found_.items).subspan(first_)));
     const auto warn = [&](const Strings& lines, const char* why) {
       if (!lines.empty())
         found_.warnings.push_back(file_.name + ": " + why + ": line " +
@@ -193,9 +191,17 @@ class MarkdownReader {
     acceptance += (acceptance.empty() ? "" : "\n") + replace_all(words, "`", "");
   }
 
-  void order_phases() {
+  Status order_phases() {
+    constexpr size_t kMaxEdges = 1'000'000;
+    size_t edges = 0;
     Strings earlier;
     for (const auto& [number, members] : phases_) {
+      edges += members.size() * earlier.size();
+      if (edges > kMaxEdges) {
+        return file_.unreadable(
+            "each task of a phase waits for all of the phase before, which comes to over " +
+            std::to_string(kMaxEdges) + " dependencies");
+      }
       Strings these;
       for (const size_t member : members) {
         std::ranges::copy(earlier, std::back_inserter(found_.items[member].after));
@@ -203,6 +209,7 @@ class MarkdownReader {
       }
       earlier = std::move(these);
     }
+    return {};
   }
 
   const SourceFile& file_;

@@ -8,7 +8,11 @@
 namespace orcr::plan_tool {
 namespace {
 
-constexpr size_t kMaxSourceBytes = size_t{256} << 20;
+constexpr size_t kMaxIssuesBytes = size_t{256} << 20;
+constexpr size_t kMaxProseBytes = size_t{2}
+                                  << 20;  // Parsed, Markdown and YAML can take 200 times their size.
+constexpr size_t kMaxItems = 50'000;
+constexpr size_t kMaxRepeatedBytes = size_t{64} << 20;
 constexpr size_t kMaxTitleBytes = 200;
 
 // In any letter case.
@@ -52,12 +56,17 @@ Strings plan_files(const Path& root) {
 Status read_source(const Path& root, const std::string& name, Gathered& found,
                    const std::function<Status(const SourceFile&)>& read) {
   SourceFile file{name};
-  file.text = ORCR_TRY(os::read_file(root / name, kMaxSourceBytes));
+  const size_t limit = name == kIssuesFile ? kMaxIssuesBytes : kMaxProseBytes;
+  if (std::cmp_greater(os::size_of(root / name), limit))
+    return file.unreadable("it is over the limit of " + std::to_string(limit >> 20) + " MiB");
+  file.text = ORCR_TRY(os::read_file(root / name, limit));
   if (contains(file.text, std::string_view("\0", 1))) return file.unreadable("line 1: it is not UTF-8 text");
   // Text from a web page has no-break spaces, after which a list's marker would be none.
   file.text = replace_all(std::string(without_bom(file.text)), "\xC2\xA0", " ");
   const size_t before = found.items.size();
   if (!trim(file.text).empty()) ORCR_CHECK(read(file));
+  if (found.items.size() > kMaxItems)
+    return file.unreadable("a plan has at most " + std::to_string(kMaxItems) + " tasks");
   if (found.items.size() == before) found.warnings.push_back(name + " yields no task");
   return {};
 }
@@ -70,8 +79,18 @@ Status read_handoff(const SourceFile& file, Gathered& found) {
 
 }  // namespace
 
+Status add_notes(const SourceFile& file, const std::string& notes, std::span<Item> items) {
+  if (notes.size() * items.size() > kMaxRepeatedBytes)
+    return file.unreadable("its notes go with every task, which comes to over 64 MiB");
+  for (Item& item : items) item.context = notes.empty() ? "" : "Notes from " + file.name + ": " + notes;
+  return {};
+}
+
 void add_paragraph(std::string& text, std::string_view paragraph) {
-  if (trim(paragraph).empty() || contains(text, trim(paragraph))) return;
+  constexpr size_t kRepeatsSoughtIn = size_t{16} << 10;
+  if (trim(paragraph).empty() ||
+      contains(tail_of(text, kRepeatsSoughtIn + paragraph.size()), trim(paragraph)))
+    return;
   text.append(text.empty() ? "" : "\n\n").append(trim(paragraph));
 }
 

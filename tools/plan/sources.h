@@ -28,6 +28,9 @@ struct SourceFile {
   }
 };
 
+// A file's notes go with each of its items.
+Status add_notes(const SourceFile& file, const std::string& notes, std::span<Item> items);
+
 Status read_plan(const SourceFile& file, Gathered& found);
 Status read_markdown_handoff(const SourceFile& file, Gathered& found);
 Status read_structured_handoff(const SourceFile& file, Gathered& found);
