@@ -2,7 +2,9 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 # Tests are compiled far more often than they run.
-add_compile_options(-O0)
+if(NOT CMAKE_BUILD_TYPE STREQUAL Fuzz)
+  add_compile_options(-O0)
+endif()
 if(TARGET precompiled)
   add_library(precompiled_tests OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
   get_target_property(headers precompiled PRECOMPILE_HEADERS)
@@ -38,6 +40,8 @@ endforeach()
 
 # The simulation joins the dispatcher's pipeline to the repo service's merge queue.
 target_link_libraries(test_dispatcher PRIVATE service_repo_logic)
+
+add_subdirectory(fuzz)
 
 # Each bench/NAME.cpp is a program that the benchmarks run, as tests/bench_NAME.
 file(GLOB programs CONFIGURE_DEPENDS bench/*.cpp)

@@ -12,6 +12,7 @@ from support.processes import Channel, await_exit
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ORCR_BUILD", SOURCE / "build")).resolve()
 SHARED = SOURCE.parent / "shared"
+SANITIZED = "ASAN_OPTIONS" in os.environ
 
 
 class Orcr:

@@ -45,6 +45,11 @@ TEST(Wire, NamesTheFieldThatIsWrong) {
   EXPECT_EQ(from_json<Car>(std::string(100'000, '[')).error().detail("reason"), "bad_json");
 }
 
+TEST(Wire, WritesOnlyJsonThatATerminalWillNotObey) {
+  EXPECT_EQ(to_json("é\xC2\x9B\x7f"), R"("\u00e9\u009b\u007f")");
+  EXPECT_EQ(to_json(Raw{"\x81\x01\x02"}), "null");  // {1: 2}
+}
+
 TEST(Wire, WhatIsPackedIsUnpackedAndNoBytesCrashIt) {
   EXPECT_TRUE(rc::check([](const std::string& bytes, int64_t size) {
     const Raw packed = pack(Car{.name = bytes, .wheels = {{size}}});
