@@ -1,11 +1,9 @@
 """The agents service at scale, with scripted providers."""
 import json
-import sqlite3
 import time
 
-import msgpack
-
 from support.bus import Bus
+from support.history import copy_agent
 from support.measure import cpu_ms, median_process_ms, report, server_pids, time_ms
 from support.orcr import BUILD, Orcr
 
@@ -59,34 +57,14 @@ def figure_idle_fleet():
             )
 
 
-def add_ended_agents(orcr, count):
-    """Copies the row of one real ended agent."""
-    orcr.run("server", "stop")
-    with sqlite3.connect(orcr.home / "state/agents.db") as db:
-        record = msgpack.unpackb(db.execute("SELECT record FROM agents WHERE finished").fetchone()[0])
-        agent = record["agent"]
-        for number in range(count):
-            agent.update(uuid=f"0190{number:04x}"[:8] + f"-0000-7000-8000-{number:012x}", path=f"old/a{number}")
-            db.execute(
-                "INSERT INTO agents VALUES (NULL, ?, ?, ?, ?, ?, 1, ?)",
-                (
-                    agent["uuid"],
-                    agent["path"],
-                    f"r{number}",
-                    agent["created_at"],
-                    agent["ended_at"],
-                    msgpack.packb(record),
-                ),
-            )
-
-
 def figure_long_history():
     commands = {"ls": [AGENT, "ls"], "run": [AGENT, "run", "--path", "a{rand}", "--gc", "immediate", "-p", "hello"]}
     with Orcr() as orcr:
         with_cat(orcr)
         empty = {name: median_process_ms(orcr, argv, 200) for name, argv in commands.items()}
         orcr.run("agent", "wait", "**", check=None)
-        add_ended_agents(orcr, 100_000)
+        orcr.run("agent", "ask", "--name", "ended", "-p", "hello")
+        copy_agent(orcr, "ended", 100_000)
         for name, argv in commands.items():
             report(f"agent {name} with 100,000 ended agents", median_process_ms(orcr, argv, 200), "ms",
                    at_most=1.5 * empty[name], beside=f"with none: {empty[name]:.2f} ms")
