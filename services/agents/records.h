@@ -9,12 +9,11 @@ namespace orcr::agents {
 // A prompt that has been counted as an input, and has no receipt yet.
 struct Delivery {
   std::string request;  // Of the send; empty for an agent's first prompt.
-  AgentStatus delivered_while = AgentStatus::idle;
-  bool typed = false;  // Or about to be. Until then it waits for the provider to be ready for it.
+  bool typed = false;   // Or about to be. Until then it waits for the provider to be ready for it.
 
   int64_t size = 0;
   std::optional<Duration> enter_after;
-  ORCR_FIELDS(Delivery, request, delivered_while, typed, size, enter_after);
+  ORCR_FIELDS(Delivery, request, typed, size, enter_after);
 };
 
 struct Record {

@@ -93,10 +93,9 @@ void Ledger::forget_runs_before(Timestamp time) {
     for (const StoredRun& old :
          db_.all<StoredRun>("SELECT record FROM runs WHERE ended_at < ? LIMIT 4", {time})) {
       const Path folder = folder_of(old.run);
-      std::error_code missing;
-      for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
-        const std::string name = entry.path().filename();
-        if (name == ".orcr" || name.starts_with("run.log")) os::remove_tree(entry.path());
+      for (const Path& entry : os::entries_of(folder)) {
+        const std::string name = entry.filename();
+        if (name == ".orcr" || name.starts_with("run.log")) os::remove_tree(entry);
       }
       rmdir(folder.c_str());
       db_.run("DELETE FROM runs WHERE uuid = ?", {old.run.uuid});

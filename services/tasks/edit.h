@@ -1,17 +1,9 @@
-// What a task may hold, and what an edit makes of it. Nothing here touches the store.
+// What an edit makes of a task. Nothing here touches the store.
 #pragma once
 
-#include "common/protocol/tasks.h"
+#include "services/tasks/validation.h"
 
 namespace orcr::tasks {
-
-inline constexpr size_t kMaxNesting = 256;
-
-// Of all that can grow in it, but its evidence and its reason.
-size_t text_bytes(const Task& task);
-
-Status validate(const Task& task);
-Status validate(const Project& project);
 
 // The edit's `parent` and `after` must be whole ids.
 Result<Task> edited(Task task, const TaskEdit& edit, Timestamp now);
@@ -29,7 +21,5 @@ void drop_repeats(Strings& words);
 
 // An agent may not change the task that it works on.
 Status refuse_own_task(const std::optional<std::string>& caller_task, const std::string& id);
-
-Error too_deep(const std::string& id);
 
 }  // namespace orcr::tasks

@@ -6,10 +6,10 @@
 
 #include "services/tasks/claims.h"
 #include "services/tasks/commands.h"
-#include "services/tasks/edit.h"
 #include "services/tasks/recovery.h"
 #include "services/tasks/schema.h"
 #include "services/tasks/transfer.h"
+#include "services/tasks/validation.h"
 #include "services/tasks/verify.h"
 #include "services/tasks/views.h"
 

@@ -6,9 +6,9 @@
 #include <unordered_set>
 
 #include "common/bus/frame.h"
-#include "services/tasks/edit.h"
 #include "services/tasks/readiness.h"
 #include "services/tasks/selection.h"
+#include "services/tasks/validation.h"
 
 namespace orcr::tasks {
 namespace {

@@ -10,9 +10,8 @@ namespace {
 Status link_entries(const Path& from, const Path& into, std::string_view but) {
   ORCR_CHECK(os::make_directories(into));
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(from, error)) {
-    if (entry.path().filename() != but)
-      std::filesystem::create_symlink(entry.path(), into / entry.path().filename(), error);
+  for (const Path& entry : os::entries_of(from)) {
+    if (entry.filename() != but) std::filesystem::create_symlink(entry, into / entry.filename(), error);
   }
   return {};
 }

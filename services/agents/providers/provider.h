@@ -6,6 +6,7 @@
 #include "common/protocol/spool.h"
 #include "common/protocol/terminal.h"
 #include "common/wire/node.h"
+#include "services/agents/providers/typing.h"
 #include "services/agents/turn.h"
 
 namespace orcr::agents {
@@ -145,14 +146,6 @@ const Provider& interactive_adapter();
 // The longest prompt that fits in one argument, with room to spare.
 inline constexpr size_t kMaxArgumentBytes = 120'000;
 
-// Text that a terminal cannot take for keys: LF for CRLF, and no other control but the tab.
-std::string without_controls(std::string_view text);
-std::string bracketed(std::string_view text);
-// One paste, after a Ctrl-U and a Ctrl-K for each line of any draft. The closing space keeps the last word's
-// completion from taking the Enter.
-std::string over_draft(std::string_view text);
-// Puts a word before text that a TUI would take for a command of its own.
-std::string disarmed(std::string_view prompt);
 void add_arguments(Strings& argv, const Strings& more);
 void add_option(Strings& argv, const std::string& name, const std::optional<std::string>& value);
 // Hooks by event, as Claude Code and Gemini CLI both declare them.
