@@ -13,6 +13,9 @@ Pane pane_of(std::string_view terminal_id) {
   return {std::string(terminal_id.substr(terminal_id.find(':') + 1)), std::string(terminal_id)};
 }
 
+// No two panes share a session: tmux 3.3a crashes if a session's last two windows close at once.
+std::string session_in(const std::string& workspace) { return literal(workspace) + "/" + random_word(8); }
+
 Error pane_gone() { return not_found("the pane has gone"); }
 Error about_pane(const Error& error) {
   return contains(error.message, "can't find") || contains(error.message, "no such window") ? pane_gone()
@@ -53,10 +56,9 @@ void Panes::spawn(const TerminalSpawn& request, const Reply<Pane>& reply, int tr
                });
 }
 
-// A session comes with its first window and goes with its last, at any moment, so this tries each in turn.
+// The server goes with its last pane, at any moment, so this may take another try.
 void Panes::open_window(const TerminalSpawn& request, const Reply<Pane>& reply, int tries_left) {
-  const Strings where = tries_left % 2 == 0 ? Strings{"new-window", "-t", "=" + request.workspace + ":"}
-                                            : Strings{"new-session", "-s", literal(request.workspace)};
+  const Strings where = {"new-session", "-s", session_in(request.workspace)};
   // Given one word, tmux would hand it to a shell.
   const Strings command = request.argv.size() > 1 ? request.argv : followed_by({"env", "--"}, request.argv);
   const Strings options = {"-d", "-c", "/", "-n", literal(request.label), "-P", "-F", kTerminalId, "--"};
@@ -105,24 +107,18 @@ void Panes::read(const TerminalRead& request, const Reply<PaneText>& reply) {
   });
 }
 
-// The window may also be linked into a viewer's session, so the one that it leaves is looked up first.
+// The window may also be linked into a viewer's session, so its own is looked up first.
 void Panes::move(const TerminalMove& request, const Reply<Pane>& reply) {
   with_pane(request.terminal_id, reply, [=, this](const std::string& pane) {
     const std::string is_home = "#{&&:#{==:#{pane_id}," + pane + "},#{!=:1,#{m:view-*,#{session_name}}}}";
     control_.run(
-        {"list-panes", "-a", "-f", is_home, "-F", "=#{session_name}:#{window_id}"},
-        [=, this](const Result<Strings>& found) {
+        {"list-panes", "-a", "-f", is_home, "-F", "#{session_id}"}, [=, this](const Result<Strings>& found) {
           if (!found || found->empty()) return reply(pane_gone());
-          const std::string target = "=" + request.workspace + ":";
-          if (found->front().starts_with(target)) return reply(pane_of(request.terminal_id));
-          // A session cannot be made empty, so a new one starts with a stand-in window.
-          const std::string stand_in = "new-" + random_word(8);
-          control_.run({"new-session", "-d", "-s", literal(request.workspace), "-n", stand_in, "cat", "-"});
           control_.run(
-              {"move-window", "-d", "-s", found->front(), "-t", target}, [=](const Result<Strings>& moved) {
+              {"rename-session", "-t", found->front(), "--", session_in(request.workspace)},
+              [=](const Result<Strings>& moved) {
                 reply(moved ? Result<Pane>(pane_of(request.terminal_id)) : about_pane(moved.error()));
               });
-          control_.run({"kill-window", "-t", target + "=" + stand_in});
         });
   });
 }

@@ -1,4 +1,4 @@
-// The `terminal.*` methods on tmux. A workspace is a session, and each pane has a window to itself.
+// The `terminal.*` methods on tmux. Each pane has a session to itself, named after its workspace.
 #pragma once
 
 #include "common/protocol/terminal.h"

@@ -1,4 +1,7 @@
 """What every terminal bridge must do: the `terminal.*` methods, on tmux and on herdr."""
+import os
+import signal
+
 import pytest
 
 from support.bus import Bus
@@ -144,3 +147,21 @@ def test_its_own_panes_are_no_strangers(bridge):
     bridge.call("mark", terminal_id=pane, agent="claude", status="idle")
     assert bridge.call("strangers") == {"agents": []}
     bridge.assert_gone("no such pane")
+
+
+def test_panes_that_end_in_the_same_instant_take_no_other_with_them(orcr, bridge, multiplexer):
+    told = orcr.channel("told")
+    survivor = bridge.spawn("echo alive; read -r", "survivor", "other")
+    for turn in range(5):
+        pids = []
+        for label in "a", "b":
+            bridge.spawn(f"echo $$ $PPID >{told}; read -r", f"{label}{turn}", f"team{turn}")
+            pid, server = map(int, told.get().split())
+            pids.append(pid)
+        os.kill(server, signal.SIGSTOP)
+        for pid in pids:
+            os.kill(pid, signal.SIGKILL)
+            await_exit(pid)
+        os.kill(server, signal.SIGCONT)
+        eventually(lambda: list(multiplexer.panes()) == ["survivor"])
+    bridge.await_screen(survivor, "alive")

@@ -32,7 +32,7 @@ class Tmux:
         """By label: its workspace and the status shown."""
         lines = self.run("list-panes", "-a", "-F", "#{session_name} #{@status} #{window_name}").splitlines()
         rows = [line.split(" ", 2) for line in lines if not line.startswith("control-")]
-        return {label: {"workspace": workspace, "status": status} for workspace, status, label in rows}
+        return {label: {"workspace": session.split("/")[0], "status": status} for session, status, label in rows}
 
     def type(self, pane_id, keys):
         self.run("send-keys", "-t", pane_id, "-l", keys)
