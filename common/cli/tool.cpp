@@ -150,8 +150,10 @@ Status Tool::flush() {
 
 void Tool::warn(std::string_view text) { to_stderr(fmt::format("warning: {}\n", text)); }
 
-void Tool::hint(std::string_view text) const {
-  if (terminal_ && !json_) to_stderr(fmt::format("{}\n", text));
+void Tool::hint(std::string_view text) {
+  if (!terminal_ || json_) return;
+  std::ignore = flush();  // It follows what was printed before it.
+  to_stderr(fmt::format("{}\n", text));
 }
 
 bool Tool::will_confirm() const { return terminal_ && !json_ && !has("--yes"); }

@@ -94,7 +94,7 @@ class Tool {
 
   // To stderr: a warning always, a hint only at a terminal and without --json.
   static void warn(std::string_view text);
-  void hint(std::string_view text) const;
+  void hint(std::string_view text);
 
   // Asks, if stdout is a terminal and neither kYes nor --json was given. On a no it prints "aborted".
   bool confirm(std::string_view question, const Strings& items);

@@ -110,7 +110,8 @@ void Service::Runtime::handle_request(const bus::Frame& frame) {
   const auto offer = offers.find(header.method);
   if (offer == offers.end()) {
     return answer(header.id, Effect::reads,
-                  invalid_request("unknown_method", spec.name + " has no method " + header.method));
+                  invalid_request("unknown_method", spec.name + " has no method " + header.method +
+                                                        "; after an upgrade, run: orcr server restart"));
   }
   if (open_.contains(header.id)) return;  // The one answer will reach whoever asks now.
   if (holding_writes_ && offer->second.effect == Effect::writes) return held_writes_.push_back(frame);

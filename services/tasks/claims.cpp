@@ -43,7 +43,8 @@ Result<Claim> claim(TaskStore& store, const TaskClaim& request) {
   const Key key = ORCR_TRY(request.id ? backlog.resolve(*request.id) : next_ready(backlog));
   const Task before = backlog.load(key);
   if (const auto why = why_not_ready(backlog, key, before, now())) {
-    return state_conflict("not_ready", fmt::format("{} is not ready: {}", before.id, *why))
+    return state_conflict("not_ready",
+                          fmt::format("{0} is not ready: {1}; see: orcr task show {0}", before.id, *why))
         .with("current_status", before.status);
   }
   Task after = before;

@@ -30,8 +30,10 @@ auto Server::guarded(const Work& work) const -> decltype(work()) {
     return work();
   } catch (const db::Failure& failure) {
     if (failure.is_damage()) return archive_.damage(failure.what());
-    return server_error("store_failed",
-                        fmt::format("the task store failed, and nothing was changed: {}", failure.what()));
+    return server_error(
+        "store_failed",
+        fmt::format("the task store failed, and nothing was changed: {}; see: orcr task check",
+                    failure.what()));
   } catch (const std::bad_alloc&) {
     return server_error(
         "out_of_memory",

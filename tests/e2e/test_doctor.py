@@ -16,6 +16,8 @@ def test_it_finds_a_gate_that_passes_only_in_the_users_checkout(shop):
     assert "key.local: No such file" in findings(shop.orcr, check=2)["gate"]["output"]
     shop.configure(copy=["key.local"])
     assert "passes on a clean checkout of main" in shop.orcr.out("doctor")
+    shop.configure(cache=["target", "**/node_modules"])
+    assert findings(shop.orcr, "--quick")["git"]["message"] == "agents could commit node_modules"
     shop.add("t-1")
     assert shop.work("t-1")["outcome"] == "landed"
 

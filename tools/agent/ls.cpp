@@ -10,7 +10,6 @@ void print_agents(cli::Tool& tool, const AgentList& list) {
                           agent.agent.value_or("-"), approximate(millis(now() - agent.created_at))});
   }
   tool.print(table);
-  std::ignore = tool.flush();
   for (const Agent& agent : list.agents) {
     if (agent.blocked_detail)
       tool.hint(fmt::format("{} is blocked: {}", agent.path, head_of(*agent.blocked_detail, 300)));

@@ -9,7 +9,6 @@ Status run(cli::Tool& tool) {
   return tool.show(request, [&](const AgentQueued& queued) {
     const Agent& agent = queued.agent;
     tool.line("{}{}{}", agent.path, tool.at_terminal() ? " " : "\t", agent.uuid);
-    std::ignore = tool.flush();
     if (agent.queued_for)
       tool.hint(
           fmt::format("queued at {}, waiting for {}", agent.queue_position.value_or(1), *agent.queued_for));

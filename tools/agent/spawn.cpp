@@ -23,7 +23,8 @@ Strings split_tools(const Strings& lists) {
 
 Result<std::string> make_worktree(cli::Tool& tool, const AgentRun& agent) {
   if (agent.resume)
-    return invalid_request("conflicting_flags", "a resumed agent stays in the folder that it began in");
+    return invalid_request("conflicting_flags",
+                           "a resumed agent stays in the folder that it began in; leave out --worktree");
   const std::string folder = agent.cwd.value_or(".");
   Project project = ORCR_TRY(git::project_at(folder));
   const std::string name = replace_all(agent.name.value_or(agent.path.value_or("agent")), "{rand}", "");

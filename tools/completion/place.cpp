@@ -1,6 +1,7 @@
 #include "tools/completion/place.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace orcr::completion {
 namespace {

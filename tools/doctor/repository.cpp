@@ -17,6 +17,24 @@ void check_settings(Examination& exam) {
   exam.settings = checked->config;
 }
 
+// An agent's `git add -A` takes whatever git does not ignore.
+void check_ignores(Examination& exam, const ProjectConfig& settings) {
+  Strings by_products = settings.cache;
+  std::erase(by_products, ".venv");  // It is made with a .gitignore of its own.
+  if (contains(join(settings.gate, " "), "pytest")) by_products.emplace_back("__pycache__");
+  Strings missed;
+  for (const std::string& pattern : by_products) {
+    const std::string name = replace_all(pattern, "**/", "");
+    const auto git =
+        os::run({.argv = {"git", "check-ignore", "-q", "--", replace_all(name, "*", "a") + "/a.pyc"},
+                 .cwd = exam.project->root,
+                 .env = environment_for_git()});
+    if (git && git->exit.code == 1) missed.push_back(name);
+  }
+  if (!missed.empty())
+    exam.warn("git", "agents could commit " + join(missed, ", "), "add each to .gitignore, and commit that");
+}
+
 }  // namespace
 
 void check_repository(Examination& exam) {
@@ -40,6 +58,7 @@ void check_repository(Examination& exam) {
     }
   }
   check_settings(exam);
+  if (exam.settings) check_ignores(exam, *exam.settings);
 }
 
 void check_gate(Examination& exam) {
@@ -60,7 +79,9 @@ void check_gate(Examination& exam) {
     return exam.ok("gate", fmt::format("it passes on a clean checkout of {}, in {}", branch,
                                        approximate({awake_ms() - began})));
   exam.add({"gate", Verdict::problem, "it fails on a clean checkout of " + branch + ", so nothing could land",
-            R"(commit what it needs, or mend "gate", "setup" or "copy" in orcr.json)", result->output});
+            fmt::format(R"({} what it needs, or mend "gate", "setup" or "copy" in orcr.json)",
+                        result->inconclusive ? "install" : "commit"),
+            result->output});
 }
 
 }  // namespace orcr::doctor

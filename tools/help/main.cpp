@@ -23,7 +23,6 @@ void list_pages(cli::Tool& tool, const Contents& contents) {
   for (const Page& page : contents.pages)
     table.rows.push_back({page.topic, fmt::format("{}({})", page.name, page.section), page.summary});
   tool.print(table);
-  std::ignore = tool.flush();
   tool.hint("\nTo read one: orcr help TOPIC. To begin: orcr help tutorial");
 }
 

@@ -7,11 +7,16 @@
 
 #include "common/os/process.h"
 #include "common/wire/node.h"
+#include "tools/init/python.h"
 
 namespace orcr::init_tool {
 namespace {
 
 void append(Strings& list, const Strings& more) { list.insert(list.end(), more.begin(), more.end()); }
+
+bool is_installed(std::string_view program) {
+  return os::find_program(std::string(program), os::variable("PATH").value_or("")).has_value();
+}
 
 class Survey {
  public:
@@ -44,9 +49,6 @@ class Survey {
   }
 
   static Strings cargo_gate(const std::string& crates) {
-    const auto is_installed = [](const char* program) {
-      return os::find_program(program, os::variable("PATH").value_or("")).has_value();
-    };
     Strings gate = {is_installed("cargo-nextest") ? "cargo nextest run " + crates + " --no-tests=pass"
                                                   : "cargo test " + crates};
     if (is_installed("cargo-clippy"))
@@ -110,19 +112,12 @@ class Survey {
            });
   }
 
-  // -B, since bytecode is keyed by the second in which its source changed, and checkouts can be quicker.
   void python() {
-    add({.kinds = {has("uv.lock") ? "uv" : "Python"},
+    const bool uv = has("uv.lock") && is_installed("uv");
+    add({.kinds = {uv ? "uv" : "Python"},
          .protected_ = {"pytest.ini", "tox.ini", "conftest.py", ".flake8", "ruff.toml", ".ruff.toml",
                         "mypy.ini"}});
-    if (has("uv.lock"))
-      return add({.gate = {"uv run python -B -m pytest"}, .setup = {"uv sync --frozen"}, .cache = {".venv"}});
-    if (!has("requirements.txt")) return add({.gate = {"python3 -B -m pytest"}});
-    add({.gate = {".venv/bin/python -B -m pytest"},
-         .setup = {"python3 -m venv .venv",
-                   fmt::format(".venv/bin/pip install -q pytest -r requirements.txt{}",
-                               has("requirements-dev.txt") ? " -r requirements-dev.txt" : "")},
-         .cache = {".venv"}});
+    add(uv ? python_with_uv() : python_with_pip(root_));
   }
 
   void cmake() {
@@ -166,7 +161,14 @@ std::string json_list(const Strings& items) {
 
 }  // namespace
 
-Proposal propose(const Path& root) { return Survey(root).take(); }
+Proposal propose(const Path& root, const Config& config) {
+  Proposal proposal = Survey(root).take();
+  const std::string& usual = config.defaults.agent;
+  const auto* other = std::ranges::find_if(kBuiltInProviders, is_installed);
+  if (!config.providers.contains(usual) && !is_installed(usual) && other != kBuiltInProviders.end())
+    proposal.agent = *other;
+  return proposal;
+}
 
 std::string render(const Proposal& proposal) {
   Strings keys;
@@ -179,8 +181,10 @@ std::string render(const Proposal& proposal) {
   add("copy", proposal.copy);
   add("cache", proposal.cache);
   add("protected", proposal.protected_);
-  if (!proposal.allow_tools.empty())
-    keys.push_back(fmt::format(R"("worker": {{"allow_tools": {}}})", json_list(proposal.allow_tools)));
+  Strings worker;
+  if (proposal.agent) worker.push_back(R"("agent": )" + wire::to_json(*proposal.agent));
+  if (!proposal.allow_tools.empty()) worker.push_back(R"("allow_tools": )" + json_list(proposal.allow_tools));
+  if (!worker.empty()) keys.push_back(R"("worker": {)" + join(worker, ", ") + "}");
   return "{\n  " + join(keys, ",\n  ") + "\n}\n";
 }
 

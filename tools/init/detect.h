@@ -1,8 +1,7 @@
 // What kind of project a folder holds, and so what its orcr.json should say.
 #pragma once
 
-#include "common/base/text.h"
-#include "common/os/file.h"
+#include "common/config/config.h"
 
 namespace orcr::init_tool {
 
@@ -15,10 +14,11 @@ struct Proposal {
   Strings cache;
   Strings protected_;
   Strings allow_tools;
-  ORCR_FIELDS(Proposal, kinds, gate, area_gate, setup, copy, cache, protected_, allow_tools);
+  std::optional<std::string> agent;  // For the workers, if the default one is not installed.
+  ORCR_FIELDS(Proposal, kinds, gate, area_gate, setup, copy, cache, protected_, allow_tools, agent);
 };
 
-Proposal propose(const Path& root);
+Proposal propose(const Path& root, const Config& config);
 
 // The text of orcr.json.
 std::string render(const Proposal& proposal);

@@ -19,7 +19,8 @@ struct Initialised {
 Status init(cli::Tool& tool) {
   const Project project = ORCR_TRY(git::current_project());
   const Path file = Path(project.root) / kProjectConfigFile;
-  const Proposal proposal = propose(project.root);
+  const CheckedConfig checked = ORCR_TRY(read_config(*ORCR_TRY(tool.home())));
+  const Proposal proposal = propose(project.root, checked.config);
   // Unlike orcr's own files, this one is as readable as the rest of the repository.
   const os::Fd created(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!created && errno == EEXIST) {
@@ -38,9 +39,11 @@ Status init(cli::Tool& tool) {
   tool.result(Initialised{file, proposal}, [&](const Initialised& /*result*/) {
     tool.line("wrote {}{}{}", file.string(), proposal.kinds.empty() ? "" : " for ",
               join(proposal.kinds, ", "));
+    for (const std::string& command : proposal.setup) tool.line("setup: {}", command);
     for (const std::string& command : proposal.gate) tool.line("gate: {}", command);
+    if (proposal.agent) tool.line("worker: {}", *proposal.agent);
   });
-  tool.hint("next: orcr task create TITLE, then orcr work ID; the other settings are in orcr.json(5)");
+  tool.hint("next: orcr doctor, which tries that out. For the other settings: orcr help orcr.json");
   return {};
 }
 

@@ -18,8 +18,7 @@ int help() {
   for (const auto& [name, summary] : kCommands) {
     text.append("  ").append(name).append(12 - name.size(), ' ').append(summary) += '\n';
   }
-  text += "\n" + join({kSwarmVerbs.begin(), kSwarmVerbs.end()}, ", ") +
-          " are short for those commands of swarm.\n";
+  text += "\nShort for swarm's own: " + join({kSwarmVerbs.begin(), kSwarmVerbs.end()}, ", ") + "\n";
   return print(STDOUT_FILENO, text + "\nNew here? orcr help tutorial. For a command: orcr COMMAND --help\n",
                0);
 }

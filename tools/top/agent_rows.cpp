@@ -17,7 +17,7 @@ struct Node {
   int64_t tokens = 0;
 };
 
-Row row_of(const LoopInfo& loop) {
+Row loop_row(const LoopInfo& loop) {
   const bool active = loop.status == LoopStatus::active;
   return {.name = loop.name,
           .status = active ? "loop" : "loop paused",
@@ -26,7 +26,7 @@ Row row_of(const LoopInfo& loop) {
           .loop = &loop};
 }
 
-Row row_of(const LoopRun& run, const LoopInfo& loop) {
+Row loop_row(const LoopRun& run, const LoopInfo& loop) {
   return {.name = run.path,
           .status = std::string(name_of(run.status)),
           .tone = Tone::good,
@@ -125,8 +125,8 @@ void add_loops(const World& world, const View& view, Tree& tree) {
     const auto add = [&](Row row) {
       if (tree.has(row.name) || (view.all_loops && passes(row, view))) tree.add(std::move(row));
     };
-    for (const LoopRun& run : loop.runs) add(row_of(run, loop));
-    add(row_of(loop));
+    for (const LoopRun& run : loop.runs) add(loop_row(run, loop));
+    add(loop_row(loop));
   }
 }
 

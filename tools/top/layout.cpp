@@ -139,7 +139,7 @@ Lines list_of(const World& world, const Rows& rows, View& view, Size size, Times
   return lines;
 }
 
-Lines lines_of(const Panel& panel, View& view, Size size) {
+Lines framed(const Panel& panel, View& view, Size size) {
   const int count = static_cast<int>(panel.body.size());
   const int room = std::max(0, size.height - 1 - static_cast<int>(panel.facts.size()));
   const int hidden = std::max(0, count - room);
@@ -162,22 +162,22 @@ Lines lines_of(const Panel& panel, View& view, Size size) {
 Lines body_of(const World& world, const Rows& rows, View& view, Size size, Timestamp time) {
   const Row* row = selected(rows, view);
   const auto panel = [&](Size room) {
-    return lines_of(panel_of(world, view, row, room.width - 2), view, room);
+    return framed(panel_of(world, view, row, room.width - 2), view, room);
   };
-  if (view.helping) return lines_of(help_panel(), view, size);
+  if (view.helping) return framed(help_panel(), view, size);
   if (view.zoomed && row != nullptr) return panel(size);
   if (row == nullptr || size.height < kPanelFrom) return list_of(world, rows, view, size, time);
 
   if (size.width < kSideBySideFrom) {
     // A short list leaves its room to the panel.
-    const int wanted = static_cast<int>(rows.size() + 2 + (view.page == Page::swarm ? world.log.size() : 0));
+    const int wanted = static_cast<int>(rows.size()) + 2 + (view.page == Page::swarm ? size.height / 5 : 0);
     const int height = std::clamp(wanted, size.height / 3, size.height * 5 / 8);
     Lines lines = list_of(world, rows, view, {size.width, height}, time);
     lines.resize(height);
     append(lines, panel({size.width, size.height - height}));
     return lines;
   }
-  const int width = std::clamp(size.width * 3 / 5, 72, 110);
+  const int width = std::clamp(size.width / 2, 72, 110);
   Lines lines = list_of(world, rows, view, {width, size.height}, time);
   Lines side = panel({size.width - width - 1, size.height});
   lines.resize(size.height);

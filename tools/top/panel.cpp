@@ -13,26 +13,23 @@ void add_text(std::vector<Line>& lines, std::string_view text, int width, Tone t
   if (text.size() > kMostBytesShown) lines.push_back({{"[The rest is left out.]", Tone::warning}});
 }
 
-// The pane is wider and taller than the panel, so its gaps are closed up and its rules are cut.
-void add_screen(std::vector<Line>& lines, std::string_view screen, int width) {
-  bool gap = false;
-  bool begun = false;
-  for (std::string_view line : lines_of(screen)) {
-    line = line.substr(0, line.find_last_not_of(' ') + 1);
-    if (line.empty()) {
-      gap = begun;
-      continue;
+std::string_view without_trailing_frame(std::string_view line) {
+  for (size_t before = 0; std::exchange(before, line.size()) != line.size();) {
+    for (const std::string_view mark : {" ", "\u00A0", "│", "─", "╭", "╮", "╰", "╯", "❯"}) {
+      if (line.ends_with(mark)) line.remove_suffix(mark.size());
     }
-    if (std::exchange(gap, false)) lines.emplace_back();
-    begun = true;
-    std::string text(line);
-    const std::string wide_gap(std::max(width / 2, 8), ' ');
-    for (size_t at = 0; (at = text.find(wide_gap)) != std::string::npos;)
+  }
+  return line;
+}
+
+// The pane is far larger than the panel, so its blank lines, frames and wide gaps are left out.
+void add_screen(std::vector<Line>& lines, std::string_view screen, int width) {
+  const std::string wide_gap(16, ' ');
+  for (const std::string_view line : lines_of(tail_of(screen, kMostBytesShown))) {
+    std::string text(without_trailing_frame(line));
+    for (size_t at = 0; (at = text.find(wide_gap, at)) != std::string::npos;)
       text.replace(at, text.find_first_not_of(' ', at) - at, "  ");
-    const Strings rows = wrapped(text, width);
-    const bool is_rule = rows.size() > 1 && contains(line, repeated("─", 20));
-    for (const std::string& row : std::span(rows).first(is_rule ? 1 : rows.size()))
-      lines.push_back({{row, is_rule ? Tone::faint : Tone::plain}});
+    add_text(lines, text, width);
   }
 }
 

@@ -1,6 +1,8 @@
 // A screenful of text, and the measuring of text in cells. LC_CTYPE must be a UTF-8 locale.
 #pragma once
 
+#include <utility>
+
 #include "common/base/text.h"
 
 namespace orcr::top {

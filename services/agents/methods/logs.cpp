@@ -96,7 +96,8 @@ void send_entries(Desk desk, const Record& record, const AgentLogs& request, con
 
 Status logs(Desk desk, const AgentLogs& request, const Reply<AgentLog>& reply) {
   if (request.last_response && (request.tail || request.follow)) {
-    return invalid_request("conflicting_flags", "--last-response goes with neither --tail nor --follow");
+    return invalid_request("conflicting_flags",
+                           "--last-response goes with neither --tail nor --follow; leave those out");
   }
   const RecordPtr record = ORCR_TRY(Selector(desk.records, request).one(request.target));
   if (request.last_response) {
