@@ -2,6 +2,8 @@
 // of them claims neither threads nor memory.
 #pragma once
 
+#include <malloc.h>
+
 #include <deque>
 
 #include "common/service/loop.h"
@@ -24,6 +26,8 @@ class SlowReads {
       loop_->offload(work, [this, done = done](auto result) mutable {
         --running_;
         done(std::move(result));
+        // A long list leaves its room in the heap, which is given back once no more are asked for.
+        quiet_ = loop_->after(seconds(1), [] { malloc_trim(0); });
         start_next();
       });
     });
@@ -48,6 +52,7 @@ class SlowReads {
   Loop* loop_;
   std::deque<Action> waiting_;
   int running_ = 0;
+  Watch quiet_;
 };
 
 }  // namespace orcr

@@ -12,6 +12,15 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+// Without a branch, so that it is vectorised.
+bool is_plain(std::string_view text) {
+  uint8_t special = 0;
+  for (const uint8_t byte : text)
+    special |= static_cast<uint8_t>(byte < ' ' || byte > '~') | static_cast<uint8_t>(byte == '"') |
+               static_cast<uint8_t>(byte == '\\');
+  return special == 0;
+}
+
 bool has_high_controls(std::string_view text) {
   const auto is_control = [](char lead, char next) { return lead == '\xC2' && (next & 0xE0) == 0x80; };
   return contains(text, "\x7f") || std::ranges::adjacent_find(text, is_control) != text.end();
@@ -19,7 +28,12 @@ bool has_high_controls(std::string_view text) {
 
 class JsonWriter : public msgpack::null_visitor {
  public:
-  std::string out;
+  explicit JsonWriter(size_t likely_size) { out_.reserve(likely_size); }
+
+  std::string finish() {
+    out_.resize(size_);
+    return std::move(out_);
+  }
 
   bool visit_nil() { return put("null"); }
   bool visit_boolean(bool value) { return put(value ? "true" : "false"); }
@@ -33,34 +47,47 @@ class JsonWriter : public msgpack::null_visitor {
   bool end_array_item() { return put(','); }
   bool end_array() { return close(']'); }
   bool start_map(uint32_t /*size*/) { return put('{'); }
-  bool end_map_key() { return out.back() == '"' && put(':'); }  // JSON has no other keys than text.
+  bool end_map_key() { return out_[size_ - 1] == '"' && put(':'); }  // JSON has no other keys than text.
   bool end_map_value() { return put(','); }
   bool end_map() { return close('}'); }
 
   bool visit_str(const char* data, uint32_t size) {
     const std::string_view text(data, size);
-    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-    if (std::ranges::all_of(text, is_plain)) return put('"') && put(text) && put('"');
+    if (is_plain(text)) return put('"') && put(text) && put('"');
     // JSON lets DEL and U+0080 to U+009F stand as they are, and a terminal may obey them.
     const bool to_ascii = has_high_controls(text);
     return put(Json(text).dump(-1, ' ', to_ascii, Json::error_handler_t::replace));
   }
 
  private:
-  bool put(const auto& text) {
-    out += text;
+  // Into room that is already there: a call to append for each comma and key would double the time.
+  char* take(size_t bytes) {
+    if (size_ + bytes > out_.size()) [[unlikely]]
+      grow(bytes);
+    return &out_[std::exchange(size_, size_ + bytes)];
+  }
+  [[gnu::noinline]] void grow(size_t bytes) {
+    out_.resize(size_ + bytes + std::clamp<size_t>(size_, 64, 65536));
+  }
+  bool put(std::string_view text) {
+    std::ranges::copy(text, take(text.size()));
     return true;
   }
-
+  bool put(char letter) {
+    *take(1) = letter;
+    return true;
+  }
   bool put_integer(auto value) {
     std::array<char, 24> digits{};
     return put(std::string_view(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr));
   }
-
   bool close(char bracket) {
-    if (out.back() == ',') out.pop_back();
+    if (out_[size_ - 1] == ',') --size_;
     return put(bracket);
   }
+
+  std::string out_;
+  size_t size_ = 0;
 };
 
 class TreeBuilder final : public nlohmann::json_sax<Json> {
@@ -135,9 +162,8 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 std::string to_json(const Raw& value) {
-  JsonWriter writer;
-  writer.out.reserve(value.bytes.size() * 3 / 2);
-  return msgpack::parse(value.bytes.data(), value.bytes.size(), writer) ? std::move(writer.out) : "null";
+  JsonWriter writer(value.bytes.size() * 3 / 2);
+  return msgpack::parse(value.bytes.data(), value.bytes.size(), writer) ? writer.finish() : "null";
 }
 
 std::string to_indented_json(const Raw& value) { return Json::parse(to_json(value)).dump(2); }

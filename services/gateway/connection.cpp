@@ -129,7 +129,7 @@ void Connection::forward(const std::string& method, wire::Node params) {
 // The cursor is tried first, so that a bad one is the request's error and not the stream's.
 void Connection::subscribe(int64_t since, const std::function<wire::Raw(const std::string&)>& result) {
   call_ = service_.ask(
-      JournalRead{.since = since, .ref = "none"},
+      JournalRead{.since = since},
       [=, this](const Result<JournalPage>& page) {
         if (!page || subscriptions_.size() >= kMaxSubscriptions) {
           reply(page ? server_error("server_busy", "a connection has at most 64 subscriptions; open another")

@@ -1,6 +1,7 @@
 #include "tools/plan/planning.h"
 
 #include "common/git/project.h"
+#include "common/protocol/task_views.h"
 #include "tools/plan/decompose.h"
 #include "tools/plan/goal.h"
 #include "tools/plan/sources.h"
@@ -22,6 +23,13 @@ Result<std::optional<Task>> chosen_epic(cli::Tool& tool, const Project& project)
     return invalid_request("not_an_epic", epic.id + " is a " + epic.type + "; first run: orcr task update " +
                                               epic.id + " --type epic");
   return std::optional(epic);
+}
+
+Result<std::set<std::string>> ids_in(cli::Tool& tool, const Project& project) {
+  const TaskLines listed = ORCR_TRY(tool.call(TaskListLines{project, {.view = TaskView::all}}));
+  std::set<std::string> ids;
+  for (const std::string_view line : lines_of(listed.lines)) ids.emplace(cli::Tool::first_field(line));
+  return ids;
 }
 
 Result<std::optional<std::string>> goal_of(cli::Tool& tool, const std::optional<Task>& epic) {
@@ -66,15 +74,14 @@ Result<Planning> make_plan(cli::Tool& tool) {
   Gathered gathered = ORCR_TRY(goal ? split_goal(tool, root, areas, *goal)
                                     : gather(root, {tool.value("--label"), tool.has("--all-issues")}));
 
-  std::set<std::string> stored_ids;
-  for (Task& task : ORCR_TRY(tool.call(TaskList{planning.project, {.view = TaskView::all}})).tasks) {
-    const std::string& id = *stored_ids.insert(task.id).first;
-    planning.stored[id] = std::move(task);
-  }
+  const std::set<std::string> stored_ids = ORCR_TRY(ids_in(tool, planning.project));
   planning.plan = decompose(std::move(gathered), areas, stored_ids);
+  TaskShow known{planning.project};
   for (PlannedTask& task : planning.plan.tasks) {
     if (epic) task.parent = epic->id;
+    if (stored_ids.contains(task.id)) known.ids.push_back(task.id);
   }
+  for (const Task& task : ORCR_TRY(tool.call(known)).tasks) planning.stored[task.id] = task;
   if (!tool.json()) {
     for (const std::string& warning : planning.plan.warnings) cli::Tool::warn(warning);
   }

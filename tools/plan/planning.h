@@ -11,7 +11,7 @@ inline constexpr int kWorkers = 5;
 struct Planning {
   Project project;
   Plan plan;
-  std::map<std::string, Task> stored;  // By id.
+  std::map<std::string, Task> stored;  // Those of the plan that the store has, by id.
 };
 
 std::vector<cli::Option> planning_options();
