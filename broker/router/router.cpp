@@ -61,7 +61,8 @@ void Router::on_request(const bus::Peer& from, bus::Frame frame, int64_t now) {
   }
   if (open_.size() >= kMaxOpenRequests || open_bytes_ + frame.body.size() > kMaxOpenBytes) {
     return refuse(
-        server_error("server_busy", "too many requests are waiting; try again when some have finished"));
+        server_error("server_busy", "too many requests are waiting; try again when some have finished")
+            .with("outage", "service"));
   }
   open_bytes_ += frame.body.size();
   open_by_fd_[from.fd].insert(id);
@@ -113,9 +114,9 @@ void Router::take_back(const std::string& service, int64_t now) {
     next_expiry_ = std::min(next_expiry_, now + kHold.ms);
   }
   for (const std::string& id : poisonous) {
-    fail(id,
-         server_error("service_crashed",
-                      "the " + service + " service keeps crashing on this request; see: orcr server logs"));
+    fail(id, server_error("service_crashed",
+                          "the " + service + " service keeps crashing on this request; see: orcr server logs")
+                 .with("outage", "service"));
   }
 }
 
@@ -187,7 +188,8 @@ int64_t Router::on_time(int64_t now) {
         next_expiry_ = std::min(next_expiry_, open.since + kHold.ms);
       } else {
         fail(id, environment_error("server_unreachable", "the service for " + open.request.header.method +
-                                                             " is down; see: orcr server status"));
+                                                             " is down; see: orcr server status")
+                     .with("outage", "service"));
       }
     }
   }

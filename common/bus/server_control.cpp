@@ -26,10 +26,10 @@ Status start_server(const Home& home) {
   };
   os::Pipe report = ORCR_TRY(os::make_pipe());
   const auto starter = os::spawn({.argv = {os::helper_path("orcr-supervisor"), "--detach"},
-                              .cwd = "/",
-                              .env = server_environment(home),
-                              .fds = {{kStartupFd, report.writer.get()}},
-                              .own_session = true});
+                                  .cwd = "/",
+                                  .env = server_environment(home),
+                                  .fds = {{kStartupFd, report.writer.get()}},
+                                  .own_session = true});
   if (!starter) return failed(starter.error().message);
   report.writer = {};
   if (const os::Exit exit = os::reap(*starter); !exit.ok())

@@ -10,11 +10,11 @@ namespace {
   const char* file = sqlite3_db_filename(handle, "main");
   const int code = sqlite3_errcode(handle);
   std::string what = std::string(file != nullptr ? file : "database") + ": " + sqlite3_errmsg(handle);
-  if (const int number = sqlite3_system_errno(handle); number != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+  if (const int number = sqlite3_system_errno(handle);
+      number != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
     what += " (" + std::generic_category().message(number) + ")";
   throw Failure(
-      what,
-      code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? Failure::Kind::damage : Failure::Kind::other);
+      what, code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? Failure::Kind::damage : Failure::Kind::other);
 }
 
 int bind_param(sqlite3_stmt* statement, int index, const Param& param) {

@@ -8,6 +8,8 @@
 namespace orcr::git {
 namespace {
 
+constexpr const char* kIdFile = "orcr-project";
+
 // Where a file such as .git or commondir points, as gitrepository-layout(5) has it.
 std::optional<Path> follow_pointer(const Path& file, std::string_view prefix) {
   const auto text = os::read_file(file, 65536);
@@ -20,7 +22,7 @@ std::optional<Path> follow_pointer(const Path& file, std::string_view prefix) {
 
 // A hard link fails if the file is there, so of two first commands one wins and both read its id.
 Result<std::string> project_id(const Path& common_dir) {
-  const Path file = common_dir / "orcr-project";
+  const Path file = common_dir / kIdFile;
   if (!os::exists(file)) {
     const std::string id = new_uuid();
     const Path draft = file.string() + "." + id;
@@ -62,6 +64,15 @@ Result<Project> project_at(const Path& folder) {
   std::string id = ORCR_TRY(project_id(checkout->common_dir));
   const bool linked = checkout->git_dir != checkout->common_dir && checkout->common_dir.filename() == ".git";
   return Project{std::move(id), linked ? checkout->common_dir.parent_path() : checkout->top};
+}
+
+Result<Checkout> checkout_of(const Project& project) {
+  auto checkout = find_checkout(project.root);
+  if (checkout && trim(os::read_file(checkout->common_dir / kIdFile).value_or("")) == project.id)
+    return std::move(*checkout);
+  return not_found("the repository is no longer at " + project.root +
+                   "; put it back, or run `orcr swarm resume` where it is now")
+      .with("outage", "repository");
 }
 
 Result<Project> current_project() { return project_at("."); }

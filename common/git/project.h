@@ -20,4 +20,7 @@ std::optional<Checkout> find_checkout(const Path& folder);
 Result<Project> current_project();
 Result<Project> project_at(const Path& folder);
 
+// An outage if the project is no longer at its root.
+Result<Checkout> checkout_of(const Project& project);
+
 }  // namespace orcr::git

@@ -7,6 +7,7 @@
 
 #include "common/base/random.h"
 #include "common/base/text.h"
+#include "common/os/resources.h"
 
 namespace orcr::os {
 namespace {
@@ -51,6 +52,7 @@ Fd::~Fd() {
 
 Result<Fd> open_file(const Path& path, int flags) {
   Fd file(open(path.c_str(), flags | O_CLOEXEC, 0600));
+  watch_descriptors(file.get());
   if (!file) return system_error("open " + path.string());
   return file;
 }

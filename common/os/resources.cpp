@@ -72,8 +72,7 @@ void watch_descriptors(int fd) {
   const bool too_few = fd < 0 ? errno == EMFILE || errno == ENFILE
                               : static_cast<rlim_t>(fd) + kSpareDescriptors >= descriptor_limit().rlim_cur;
   // Only once, so that the spare ones are there for its last words.
-  if (too_few && server().watching.exchange(false))
-    throw TooFewDescriptors();
+  if (too_few && server().watching.exchange(false)) throw TooFewDescriptors();
 }
 
 }  // namespace orcr::os

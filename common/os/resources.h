@@ -18,7 +18,8 @@ void restore_descriptor_limit();
 Status require_descriptors();
 
 struct TooFewDescriptors : std::runtime_error {
-  TooFewDescriptors() : runtime_error("too many files are open; restart the server where `ulimit -Hn` is higher") {}
+  TooFewDescriptors()
+      : runtime_error("too many files are open; restart the server where `ulimit -Hn` is higher") {}
 };
 
 // Much code takes a file that it cannot open for one that is not there. So in a server this throws that,

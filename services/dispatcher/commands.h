@@ -45,10 +45,12 @@ class Commands {
   // Calls `then` with the response, or passes the error on to the caller.
   template <Request R, class T, class Then>
   void consult(const R& request, const Reply<T>& reply, Then then) {
-    service_.call(request, [reply, then = std::move(then)](Result<typename R::Response> result) mutable {
-      if (!reply.is_open()) return;  // If the caller comes back, so will its request.
-      result ? then(std::move(*result)) : reply(result.error());
-    });
+    service_.call(request,
+                  [reply, then = std::move(then)](Result<typename R::Response> result) mutable {
+                    if (!reply.is_open()) return;  // If the caller comes back, so will its request.
+                    result ? then(std::move(*result)) : reply(result.error());
+                  },
+                  {.patient = false});
   }
 
   Service& service_;

@@ -84,15 +84,19 @@ void StepRequest::launch_reviewer() {
   };
   const RepoDiff diff{run_.project(),  work_.task.id, work_.change.base, work_.change.head, {},
                       kMaxReviewedDiff};
-  pending_ = service_.ask(diff, [this, diff, with_diffs](const Result<Patch>& whole) {
-    if (!whole) return answer(whole.error());
-    if (!work_.red_commit) return with_diffs(*whole, {});
-    const RepoDiff of_tests{
-        diff.project, diff.task, work_.red_commit, diff.to, test_paths_of(work_.task), kMaxReviewedTestDiff};
-    pending_ = service_.ask(of_tests, [whole = *whole, with_diffs](const Result<Patch>& tests) {
-      with_diffs(whole, tests ? std::optional(*tests) : std::nullopt);
-    });
-  });
+  pending_ = service_.ask(
+      diff,
+      [this, diff, with_diffs](const Result<Patch>& whole) {
+        if (!whole) return answer(whole.error());
+        if (!work_.red_commit) return with_diffs(*whole, {});
+        const RepoDiff of_tests{
+            diff.project,        diff.task, work_.red_commit, diff.to, test_paths_of(work_.task),
+            kMaxReviewedTestDiff};
+        pending_ = service_.ask(of_tests, [whole = *whole, with_diffs](const Result<Patch>& tests) {
+          with_diffs(whole, tests ? std::optional(*tests) : std::nullopt);
+        });
+      },
+      impatiently());
 }
 
 void StepRequest::launch(AgentRun request, const char* role, std::string_view prompt_name,
@@ -107,10 +111,12 @@ void StepRequest::launch(AgentRun request, const char* role, std::string_view pr
   request.extra_env = variables_for(work_);
   request.extra_env.insert(work_.workspace.variables.begin(), work_.workspace.variables.end());
   request.extra_env["ORCR_ROLE"] = role;
+  // A `git gc` that its commit set off would be killed halfway when the agent ends.
+  request.extra_env["GIT_CONFIG_PARAMETERS"] = "'maintenance.auto=false'";
   pending_ = service_.ask(
       request,
       [this](const Result<AgentQueued>& queued) { answer(queued ? Input(queued->agent) : queued.error()); },
-      {.id = step_id()});
+      impatiently(step_id()));
 }
 
 void StepRequest::send() {
@@ -134,15 +140,18 @@ void StepRequest::look_at_agent(Watch& watch, std::function<void(const Agent&)> 
 void StepRequest::await_turn() {
   watch_for_stall(std::min(run_.config.stall_after, run_.config.gate_timeout));
   const AgentWait wait{.targets = {agent()}, .responses = true};
-  pending_ = service_.ask(wait, [this](const Result<WaitResult>& settled) {
-    if (!settled) return answer(settled.error());
-    stall_ = {};
-    look_at_agent(pending_, [this, outcome = settled->targets.front()](const Agent& agent) {
-      // Someone may have set it going again since: then only a new wait can tell how that turn ended.
-      if (agent.status != outcome.status) return await_turn();
-      answer(input::TurnEnded{agent, outcome.response.value_or(FinalText{}).text});
-    });
-  });
+  pending_ = service_.ask(
+      wait,
+      [this](const Result<WaitResult>& settled) {
+        if (!settled) return answer(settled.error());
+        stall_ = {};
+        look_at_agent(pending_, [this, outcome = settled->targets.front()](const Agent& agent) {
+          // Someone may have set it going again since: then only a new wait can tell how that turn ended.
+          if (agent.status != outcome.status) return await_turn();
+          answer(input::TurnEnded{agent, outcome.response.value_or(FinalText{}).text});
+        });
+      },
+      impatiently());
 }
 
 void StepRequest::watch_for_stall(Duration delay) {

@@ -48,6 +48,7 @@ class Dispatcher {
   void tend(Run& run);
   int fill_slots(Run& run);
   void fetch(Run& run, int room);
+  void fetch_failed(Run& run, const Error& error);
   void admit(Run& run, const Candidates& candidates, int asked_for);
   [[nodiscard]] bool advances(const Work& work) const;
   [[nodiscard]] bool is_spent(const Run& run, int room) const;

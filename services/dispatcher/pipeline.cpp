@@ -9,15 +9,18 @@ constexpr std::array kRetryDelays{millis(200), seconds(1)};
 constexpr size_t kMaxReasonBytes = 2000;
 
 bool would_stop_every_task(const Error& error) {
-  return error.code == ErrorCode::environment_error || error.code == ErrorCode::integration_missing ||
-         error.detail("reason") == "invalid_model" || error.detail("reason") == "invalid_effort";
+  return is_outage(error) || error.code == ErrorCode::environment_error ||
+         error.code == ErrorCode::integration_missing || error.detail("reason") == "invalid_model" ||
+         error.detail("reason") == "invalid_effort";
 }
 
 }  // namespace
 
 Effects step(Work& work, const Input& input, const Rules& rules) {
   Stepper stepper(work, rules);
+  const int64_t asked = work.step;
   std::visit([&](const auto& each) { stepper.on(each); }, input);
+  if (work.step != asked) work.outage.reset();
   return std::move(stepper).effects();
 }
 
@@ -114,6 +117,23 @@ void Stepper::on(const Error& error) {
     return;
   }
   give_up_on(error);
+}
+
+void Stepper::on(const input::Hindered& hindered) {
+  const Error& error = hindered.error;
+  const Outage earlier = std::exchange(work_.outage, {}).value_or(Outage{.since = rules_.now});
+  const Duration length{rules_.now - earlier.since};
+  // What cannot be saved stays in the task's worktree, so whoever stops a task need not wait.
+  if (length >= kLongestOutage || (work_.stage == Stage::save && work_.doomed.empty())) {
+    return finish_chore(&error) ? void() : give_up_on(error);
+  }
+  if (earlier.message != error.message) say("outage", error.message, false);
+  work_.outage = {error.message, earlier.since, length >= kLastingOutage};
+}
+
+void Stepper::on(const input::Unhindered& /*unhindered*/) {
+  work_.outage.reset();
+  say("outage", "it has passed");
 }
 
 void Stepper::give_up_on(const Error& error) {

@@ -23,6 +23,11 @@ struct Usage {
 struct Stalled {
   Duration quiet;
 };
+// The request has met an outage and will be made again; or, made again, it has not met one for a while.
+struct Hindered {
+  Error error;
+};
+struct Unhindered {};
 // An agent that had asked something may have been answered.
 struct Stirred {};
 // Its idle worker has been ended, to make room for another.
@@ -38,9 +43,10 @@ struct Stop {
 
 }  // namespace input
 
-// The first row answers the request that `Work::step` names, and no earlier one. The rest come at any time.
-using Input = std::variant<Done, Error, Claim, Workspace, Agent, input::TurnEnded, input::Stalled, Change,
-                           CheckResult, Released, Landing,  //
+// Up to Landing, they concern the request that `Work::step` names, and no earlier one. The rest come at any
+// time.
+using Input = std::variant<Done, Error, Claim, Workspace, Agent, input::TurnEnded, input::Stalled,
+                           input::Hindered, input::Unhindered, Change, CheckResult, Released, Landing,  //
                            input::Granted, input::Usage, input::Stirred, input::Evicted, input::Resumed,
                            input::Decided, input::Stop>;
 
@@ -63,6 +69,8 @@ struct Effects {
 
 inline constexpr int kMaxHandoffs = 5;
 inline constexpr int kMaxConflictRounds = 10;
+inline constexpr Duration kLastingOutage = seconds(30);
+inline constexpr Duration kLongestOutage = days(1);
 
 // If `work.step` has changed afterwards, a new request is due and the old one is void.
 Effects step(Work& work, const Input& input, const Rules& rules);

@@ -3,15 +3,39 @@
 #include "common/protocol/acceptance.h"
 
 namespace orcr::dispatch {
+namespace {
+
+constexpr Duration kLongestRetryDelay = seconds(5);
+// Longer than the broker holds a request for a service that is down.
+constexpr Duration kReliefAfter = seconds(12);
+
+}  // namespace
 
 StepRequest::StepRequest(Service& service, const Run& run, const Work& work, Answer answer)
     : service_(service), run_(run), work_(work), answer_(std::move(answer)) {
-  if (work.wake_at) {
-    pending_ = service.loop().at(*work.wake_at, [this] { this->answer(Done{}); });
-  } else if (!work.doomed.empty()) {
-    ask(AgentKill{.targets = work.doomed});
-  } else if (work.reporting) {
-    ask(report_of(*work.reporting), fmt::format("{}/report/{}", work.id, work.reports));
+  make();
+}
+
+// After an outage the request is made again under the same id, since it may have had its effect.
+void StepRequest::answer(const Input& input) {
+  const Error* error = std::get_if<Error>(&input);
+  if (error == nullptr || !is_outage(*error)) return Answer{answer_}(input);
+  const input::Hindered hindered{*error};
+  retry_delay_ = std::min(kLongestRetryDelay, millis(retry_delay_.ms * 2));
+  stall_ = {};
+  relief_ = {};
+  pending_ = service_.loop().after(retry_delay_, [this] { make(); });
+  Answer{answer_}(hindered);
+}
+
+void StepRequest::make() {
+  if (work_.outage) relief_ = service_.loop().after(kReliefAfter, [this] { answer(input::Unhindered{}); });
+  if (work_.wake_at) {
+    pending_ = service_.loop().at(*work_.wake_at, [this] { answer(Done{}); });
+  } else if (!work_.doomed.empty()) {
+    ask(AgentKill{.targets = work_.doomed});
+  } else if (work_.reporting) {
+    ask(report_of(*work_.reporting), fmt::format("{}/report/{}", work_.id, work_.reports));
   } else {
     make_for_stage();
   }

@@ -18,6 +18,7 @@ class StepRequest {
   StepRequest& operator=(const StepRequest&) = delete;
 
  private:
+  void make();
   void make_for_stage();
   void check(CheckPlace place, std::optional<std::string> commit, Strings commands, bool is_gate = false);
   void collect();
@@ -34,10 +35,13 @@ class StepRequest {
   void watch_for_stall(Duration delay);
   void look_at_agent(Watch& watch, std::function<void(const Agent&)> then);
 
-  void answer(const Input& input) const { Answer{answer_}(input); }
+  void answer(const Input& input);
   void answer_soon(Input input);
   [[nodiscard]] std::string step_id() const { return fmt::format("{}/{}", work_.id, work_.step); }
   [[nodiscard]] std::string agent() const { return work_.hand().value_or(Hand{}).uuid; }
+
+  // So that a service that stays down is an outage, which people are told of.
+  static CallOptions impatiently(std::string id = {}) { return {.id = std::move(id), .patient = false}; }
 
   // The response is the pipeline's input, or else only says that it is done.
   template <Request R>
@@ -51,7 +55,7 @@ class StepRequest {
         answer(Done{});
       }
     };
-    pending_ = service_.ask(request, heard, {.id = id.empty() ? step_id() : std::move(id)});
+    pending_ = service_.ask(request, heard, impatiently(id.empty() ? step_id() : std::move(id)));
   }
 
   Service& service_;
@@ -60,6 +64,8 @@ class StepRequest {
   Answer answer_;
   Watch pending_;
   Watch stall_;
+  Watch relief_;
+  Duration retry_delay_ = millis(100);
 };
 
 // Gathers what the first prompt of a fresh worker is made from.

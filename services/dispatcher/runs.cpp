@@ -7,6 +7,7 @@ namespace orcr::dispatch {
 
 Need need_of(const Work& work) {
   Need need{std::string(work.phase()), work.task.id, work.waits_for, "orcr swarm resume"};
+  if (work.outage) return {"outage", need.task, work.outage->message, need.command};
   if (work.stage == Stage::held) need.command = "orcr task approve " + shell_quote(work.task.id);
   if (work.stage == Stage::obstructed) need.command = "git status";
   if (work.stage == Stage::asked)
@@ -42,6 +43,7 @@ std::optional<std::string> Dispatcher::hindrance(const Run& run) const {
   for (const Work* work : roster_.works_in(run.project().id)) {
     if (work->stage == Stage::base_red && (work->run == run.id || work->branch == run.branch))
       return "base_red";
+    if (work->outage) return "outage";
   }
   const auto pause = roster_.pauses.find(run.crew.worker);
   return pause == roster_.pauses.end() ? std::nullopt : std::optional(pause->second.reason);
@@ -80,9 +82,17 @@ void Dispatcher::fetch(Run& run, int room) {
       service_.ask(TaskCandidates{run.project(), run.scope, limit, {areas.begin(), areas.end()}, kOwner},
                    [this, &run, limit](const Result<Candidates>& candidates) {
                      const Watch this_call = std::move(run.fetching);
-                     candidates ? admit(run, *candidates, limit) : halt(run, candidates.error());
+                     candidates ? admit(run, *candidates, limit) : fetch_failed(run, candidates.error());
                      schedule();
                    });
+}
+
+void Dispatcher::fetch_failed(Run& run, const Error& error) {
+  if (!is_outage(error)) return halt(run, error);
+  run.fetching = service_.loop().after(seconds(1), [this, &run] {
+    look_again(run.project().id);
+    run.fetching = {};
+  });
 }
 
 void Dispatcher::admit(Run& run, const Candidates& candidates, int asked_for) {
@@ -109,8 +119,10 @@ void Dispatcher::admit(Run& run, const Candidates& candidates, int asked_for) {
 
 // Whether it will move on by itself, rather than when a person or another work does.
 bool Dispatcher::advances(const Work& work) const {
+  if (work.is_cut_off()) return false;
   if (work.wake_at || !work.doomed.empty() || work.reporting) return true;
   if (work.stage == Stage::slot) {
+    if (std::ranges::any_of(roster_.works_in(work.project), &Work::is_cut_off)) return false;
     const auto pause = roster_.pauses.find(roster_.runs.at(work.run).crew.provider_for(work));
     return pause == roster_.pauses.end() || pause->second.until.has_value();
   }
@@ -141,6 +153,9 @@ void Dispatcher::finish(Run& run) {
     is_spent(run, fill_slots(run)) ? sum_up(run, left) : schedule();
   };
   const auto listed = [this, &run, close](const Result<ManyTasks>& left) {
+    // Otherwise the summary would say that nothing is left.
+    if (!left && !run.summary.error && left.error().code != ErrorCode::not_found)
+      run.summary.error = left.error();
     std::vector<Task> tasks = left.value_or(ManyTasks{}).tasks;
     if (!run.scope.epic) return close(tasks);
     // The epic is not beneath itself, but its own `Cmd:` may have failed.
@@ -162,7 +177,7 @@ void Dispatcher::finish(Run& run) {
 bool Dispatcher::withdraw_stranded(Run& run) {
   bool withdrawing = false;
   for (const Work* work : roster_.works_of(run)) {
-    if (work->is_in({Stage::held, Stage::asked, Stage::obstructed})) continue;
+    if (work->is_cut_off() || work->is_in({Stage::held, Stage::asked, Stage::obstructed})) continue;
     if (work->stage == Stage::areas && work->after_areas != Stage::claim) continue;
     if (work->needs_person())
       run.summary.needs.emplace_back(need_of(*work)).command = "orcr work " + shell_quote(work->task.id);

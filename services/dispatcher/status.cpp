@@ -66,7 +66,7 @@ SwarmReport Commands::report_on(const Project& project) {
     return work->stage == Stage::land ? work->since : work->started_at;
   });
   for (const Work* work : works) {
-    if (work->needs_person()) report.needs.push_back(need_of(*work));
+    if (work->needs_person() || work->outage) report.needs.push_back(need_of(*work));
     if (work->stage == Stage::held) continue;
     const bool landing = work->stage >= Stage::park && work->stage <= Stage::close;
     (landing ? report.merge_queue : report.workers)

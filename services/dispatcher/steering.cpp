@@ -79,6 +79,7 @@ void Commands::direct_run(Run& run, const SwarmDirect& request, const std::optio
     case Directive::resume:
       if (run.state == RunState::paused) run.state = RunState::running;
       if (git) {
+        run.options.project = request.project;  // It may have been moved.
         run.git.hooks_folder = git->hooks_folder;
         run.git.hooks_digest = git->hooks_digest;
       }

@@ -15,6 +15,8 @@ class Stepper {
   // pipeline.cpp
   void on(const Done& done);
   void on(const Error& error);
+  void on(const input::Hindered& hindered);
+  void on(const input::Unhindered& unhindered);
   void on(const Claim& claim);
   void on(const Workspace& workspace);
   void on(const Released& released);

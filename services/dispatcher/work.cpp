@@ -25,7 +25,8 @@ bool Work::in_flight() const {
 bool Work::holds_areas() const { return stage != Stage::areas && stage != Stage::held && !is_ending(); }
 
 bool Work::needs_person() const {
-  return is_in({Stage::asked, Stage::base_red, Stage::held, Stage::obstructed, Stage::hooks_changed});
+  return is_cut_off() ||
+         is_in({Stage::asked, Stage::base_red, Stage::held, Stage::obstructed, Stage::hooks_changed});
 }
 
 bool Work::has_idle_worker() const {

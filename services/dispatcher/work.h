@@ -88,6 +88,16 @@ struct Rounds {
   ORCR_FIELDS(Rounds, handoffs, conflicts, reviews, denials, faults, backoffs);
 };
 
+// Its request fails for a reason that is not the task's, such as a full disk, and is being made again.
+struct Outage {
+  std::string message;
+  Timestamp since = 0;
+  bool lasting = false;  // It will hardly pass without a person.
+  ORCR_FIELDS(Outage, message, since, lasting);
+};
+
+inline bool is_outage(const Error& error) { return error.details.contains("outage"); }
+
 struct Work {
   std::string id;  // With `step`, it names each request, so that one made again has one effect.
   int64_t step = 0;
@@ -102,6 +112,7 @@ struct Work {
   Timestamp since = 0;
   Stage after_areas = Stage::claim;
   std::string waits_for;  // In words, in a stage that waits for a person.
+  std::optional<Outage> outage;
 
   // Chores, which are done in this order before the stage's own request.
   std::optional<Timestamp> wake_at;
@@ -131,7 +142,7 @@ struct Work {
   Progress unreported;
   std::optional<Ending> ending;
   ORCR_FIELDS(Work, id, step, run, project, task, token, branch, started_at, stage, since, after_areas,
-              waits_for, wake_at, doomed, reporting, reports, errand, continuing, needs_turn, worker,
+              waits_for, outage, wake_at, doomed, reporting, reports, errand, continuing, needs_turn, worker,
               reviewer, feedback, note, rejection, workspace, refresh, committed, change, red_commit,
               suspicion, rounds, failures, tokens, unreported, ending);
 
@@ -149,6 +160,7 @@ struct Work {
   // Being worked, proved, gated or reviewed.
   [[nodiscard]] bool in_flight() const;
   [[nodiscard]] bool holds_areas() const;
+  [[nodiscard]] bool is_cut_off() const { return outage && outage->lasting; }
   [[nodiscard]] bool needs_person() const;
   [[nodiscard]] bool has_idle_worker() const;
   // The stage, as people know it.

@@ -49,9 +49,9 @@ Status Session::start(const Path& program) {
   // 100 ms.
   os::set_batch_mode(true);
   const auto spawned = os::spawn({.argv = {program, "--session", name_, "server"},
-                              .cwd = os::variable("HOME").value_or("/"),
-                              .fds = {{2, 2}},
-                              .own_session = true});
+                                  .cwd = os::variable("HOME").value_or("/"),
+                                  .fds = {{2, 2}},
+                                  .own_session = true});
   os::set_batch_mode(false);
   const os::ProcessId server = ORCR_TRY(spawned);
   loop_.soon([this, server] { loop_.on_exit(server, [server] { os::reap(server); }).detach(); });

@@ -118,10 +118,12 @@ Result<History> history_of(const Objects& objects, const Change& change) {
 }
 
 std::optional<std::string> blocked_note(const Objects& objects, const Site& site, const Worktree& worktree) {
-  const auto text = os::read_file(worktree.path / kBlockedFile);
-  if (!text) return std::nullopt;
-  const auto head = objects.head_of(worktree.git_dir().value_or("")).value_or("");
-  if (*text == objects.file(base_of(objects, site, head).value_or(""), kBlockedFile)) return std::nullopt;
+  const Path file = worktree.path / kBlockedFile;
+  if (std::error_code none; !std::filesystem::is_regular_file(file, none)) return std::nullopt;
+  const auto head = objects.head_of(mend(worktree, site).value_or("")).value_or("");
+  const auto committed = objects.file(base_of(objects, site, head).value_or(""), kBlockedFile);
+  const auto text = os::read_range(file, 0, committed.value_or("").size() + kMaxBlockedBytes + 4);
+  if (!text || *text == committed) return std::nullopt;
   const std::string_view note = trim(head_of(*text, kMaxBlockedBytes));
   return note.empty() ? "the worker wrote an empty BLOCKED.md" : std::string(note);
 }
@@ -130,7 +132,7 @@ std::optional<std::string> blocked_note(const Objects& objects, const Site& site
 
 Result<Change> collect(const RepoCollect& request, const Worktree& worktree) {
   const Site& site = request.site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   Change change;
   change.blocked = blocked_note(objects, site, worktree);
   if (change.blocked) return change;

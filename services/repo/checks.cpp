@@ -6,6 +6,8 @@
 
 #include "common/base/random.h"
 #include "common/service/job_runner.h"
+#include "services/repo/ground.h"
+#include "services/repo/setup.h"
 #include "services/repo/target.h"
 #include "services/repo/task_branch.h"
 
@@ -63,7 +65,7 @@ namespace {
 
 Result<Subject> subject_of(const RepoCheck& request) {
   const Site& site = request.site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   Subject subject;
   subject.commit = request.commit ? *request.commit : ORCR_TRY(tip_of(objects, site));
   subject.tree = ORCR_TRY(objects.commit(subject.commit)).tree;
@@ -174,9 +176,11 @@ void Checks::furnish(const Handle& run) {
     return conclude(run);
   loop_.offload(
       [run, worktree = run->worktree.value_or(Worktree{})]() -> Result<bool> {
+        const Site& site = run->request.site;
         if (run->request.place == CheckPlace::clean)
-          ORCR_CHECK(reset(worktree, run->request.site, run->subject.commit));
-        return needs_setup(worktree, run->request.site);
+          ORCR_CHECK(
+              reset(ORCR_TRY(Objects::open(site.project, site.env)), worktree, site, run->subject.commit));
+        return needs_setup(worktree, site);
       },
       [this, run](Result<bool> needed) {
         if (!needed) return finish(run, needed.error());
@@ -251,6 +255,13 @@ void Checks::remember(const Run& run, const CheckResult& result) {
 }
 
 void Checks::finish(const Handle& run, Result<CheckResult> result) {
+  const Project& project = run->request.site.project;
+  const Status firm =
+      result && !result->passed ? require_ground(project, ledger_.folder_of(project)) : Status();
+  if (!firm) {  // The failure says nothing of the tree, so it is neither remembered nor picked up again.
+    if (run->job) os::remove_tree(label_file(*run->job));
+    result = firm.error();
+  }
   if (result && result->ran && run->request.is_gate && !run->cancelled) remember(*run, *result);
   if (run->worktree && run->request.place == CheckPlace::clean) ledger_.give_back(*run->worktree);
   runs_.remove(run);

@@ -17,12 +17,12 @@ constexpr std::string_view kOwnBranches = "orcr/";
 
 Status make_own_worktree(const RepoBranchOut& request, const Worktree& worktree, const std::string& branch) {
   const Recipe recipe = ORCR_TRY(read_project_config(request.project.root)).config.recipe();
-  const Objects objects = ORCR_TRY(Objects::open(request.project.root, request.env));
+  const Objects objects = ORCR_TRY(Objects::open(request.project, request.env));
   const std::string ref = "refs/heads/" + branch;
   if (!objects.resolve(ref)) {
     ORCR_CHECK(Git(request.folder, request.env)({"branch", "--quiet", "--no-track", branch, "HEAD"}));
   }
-  return reset(worktree, {.project = request.project, .recipe = recipe, .env = request.env}, ref);
+  return reset(objects, worktree, {.project = request.project, .recipe = recipe, .env = request.env}, ref);
 }
 
 // Returns the ref that holds its work.
@@ -31,10 +31,10 @@ Result<std::optional<std::string>> save_and_remove(const Site& site, const Poole
   if (pooled.ready && pooled.use == Use::task) {
     ORCR_CHECK(save({.site = site}, pooled.worktree, {}));
     saved = "refs/orcr/work/" + ref_safe(site.task);
-    if (!ORCR_TRY(Objects::open(site.project.root)).resolve(*saved)) saved.reset();
+    if (!ORCR_TRY(Objects::open(site.project)).resolve(*saved)) saved.reset();
   } else if (const auto git_dir = pooled.worktree.git_dir(); git_dir && pooled.ready) {
     ORCR_CHECK(commit_leftovers(pooled.worktree, site, "Save unfinished work", Hooks::skip));
-    const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+    const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
     const std::string ref = "refs/heads/" + site.task;
     const auto rescued = ORCR_TRY(rescue(objects, site.task, objects.head_of(*git_dir).value_or(""),
                                          {objects.resolve(ref).value_or("")}));
@@ -46,7 +46,7 @@ Result<std::optional<std::string>> save_and_remove(const Site& site, const Poole
 
 // The agent/ branches that no working tree has checked out.
 Result<Removals> remove_stray_branches(const RepoCleanup& request) {
-  const Objects objects = ORCR_TRY(Objects::open(request.site.project.root, request.site.env));
+  const Objects objects = ORCR_TRY(Objects::open(request.site.project, request.site.env));
   std::set<std::string> kept;
   for (const WorkingTree& tree : working_trees(objects, request.site.project)) kept.insert(tree.branch_ref);
   for (const std::string& task : request.active_tasks) kept.insert(branch_ref_of(task));

@@ -40,6 +40,14 @@ Result<std::vector<Git::Dirty>> Git::status(const Strings& options) const {
   return files;
 }
 
+Strings clean_command(std::string flags, std::initializer_list<const Strings*> kept) {
+  Strings command{"clean", std::move(flags)};
+  for (const Strings* paths : kept) {
+    for (const std::string& path : *paths) command.push_back("--exclude=/" + path);
+  }
+  return command;
+}
+
 Strings nul_separated(std::string_view text) {
   Strings fields;
   for (const std::string_view field : split(text, '\0')) {

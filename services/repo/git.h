@@ -30,6 +30,9 @@ class Git {
   Environment env_;
 };
 
+// `git clean`, sparing these paths.
+Strings clean_command(std::string flags, std::initializer_list<const Strings*> kept);
+
 // The fields of output that -z asked for.
 Strings nul_separated(std::string_view text);
 

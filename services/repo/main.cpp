@@ -1,5 +1,6 @@
 // The repo service: worktrees, gate runs and landings.
 #include "common/service/service.h"
+#include "services/repo/ground.h"
 #include "services/repo/landings.h"
 #include "services/repo/target.h"
 #include "services/repo/task_branch.h"
@@ -16,6 +17,11 @@ int main() {
     Checks checks(loop, ledger);
     Workspaces workspaces(loop, ledger, checks, lanes);
     Landings landings(loop, ledger, checks);
+    const auto in_turn = [&](const std::string& lane, const Project& project, const auto& reply, auto work) {
+      lanes.run(lane, reply, [&ledger, project, work](const auto& done) {
+        on_firm_ground(project, ledger.folder_of(project), done, work);
+      });
+    };
 
     service.on_later<RepoInspect>([&](const RepoInspect& request, const Reply<GitSetup>& reply) {
       loop.offload([request] { return inspect(request); }, reply);
@@ -24,37 +30,36 @@ int main() {
       loop.offload([request] { return diff(request); }, reply);
     });
     service.on_later<RepoPrepare>([&](const RepoPrepare& request, const Reply<Workspace>& reply) {
-      lanes.run(lane_of(request.site), reply,
-                [&, request](const auto& done) { workspaces.prepare(request, done); });
+      in_turn(lane_of(request.site), request.site.project, reply,
+              [&, request](const auto& done) { workspaces.prepare(request, done); });
     });
     service.on_later<RepoCollect>([&](const RepoCollect& request, const Reply<Change>& reply) {
-      lanes.run(lane_of(request.site), reply,
-                [&, request](const auto& done) { workspaces.collect(request, done); });
+      in_turn(lane_of(request.site), request.site.project, reply,
+              [&, request](const auto& done) { workspaces.collect(request, done); });
     });
     service.on_later<RepoCheck>([&](const RepoCheck& request, const Reply<CheckResult>& reply) {
       // The user's checkout is shared by all tasks.
       const bool shared = request.place == CheckPlace::checkout;
-      lanes.run(shared ? request.site.project.id : lane_of(request.site), reply,
-                [&, request, shared, id = reply.id()](const auto& done) {
-                  checks.start(id, request, shared ? Checks::Rank::chore : Checks::Rank::task, done);
-                });
+      in_turn(shared ? request.site.project.id : lane_of(request.site), request.site.project, reply,
+              [&, request, shared, id = reply.id()](const auto& done) {
+                checks.start(id, request, shared ? Checks::Rank::chore : Checks::Rank::task, done);
+              });
     });
     service.on_later<RepoLand>([&](const RepoLand& request, const Reply<Landing>& reply) {
-      lanes.run(lane_of(request.site), reply,
-                [&, request](const auto& done) { landings.land(request, done); });
+      in_turn(lane_of(request.site), request.site.project, reply,
+              [&, request](const auto& done) { landings.land(request, done); });
     });
     service.on_later<RepoAwait>(
         [&](const RepoAwait& request, const Reply<Done>& reply) { keep_vigil(loop, request, reply); });
     service.on_later<RepoRelease>([&](const RepoRelease& request, const Reply<Released>& reply) {
       checks.cancel_for(request.site);
       landings.withdraw(request.site);
-      lanes.run(lane_of(request.site), reply,
-                [&, request](const auto& done) { workspaces.release(request, done); });
+      in_turn(lane_of(request.site), request.site.project, reply,
+              [&, request](const auto& done) { workspaces.release(request, done); });
     });
     service.on_later<RepoBranchOut>([&](const RepoBranchOut& request, const Reply<OwnWorktree>& reply) {
-      lanes.run(reply.id(), reply, [&, request, id = reply.id()](const auto& done) {
-        workspaces.branch_out(request, id, done);
-      });
+      in_turn(reply.id(), request.project, reply,
+              [&, request, id = reply.id()](const auto& done) { workspaces.branch_out(request, id, done); });
     });
     service.on_later<RepoCleanup>([&](const RepoCleanup& request, const Reply<Removals>& reply) {
       workspaces.clean_up(request, reply);

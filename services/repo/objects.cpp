@@ -9,6 +9,8 @@
 #include <mutex>
 
 #include "common/git/project.h"
+#include "common/os/folder.h"
+#include "services/repo/locks.h"
 #include "services/repo/patterns.h"
 
 namespace orcr::repo {
@@ -45,6 +47,8 @@ void start_libgit2() {
       git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
     }
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    // By default a folder of over a hundred files would be inflated again at each look.
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, size_t{1} << 20);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);  // A partial clone lacks some objects.
   });
@@ -146,6 +150,23 @@ Status compare_trees(git_repository* repository, const git_tree* old_tree, const
   }
 }
 
+bool names_all(git_repository* repository, const git_tree* tree, const Path& folder,
+               const std::string& prefix, const Strings& spared) {
+  const auto names = os::names_in(folder);
+  if (!names) return false;
+  for (const std::string& name : *names) {
+    const git_tree_entry* entry = git_tree_entry_byname(tree, name.c_str());
+    if (entry == nullptr && prefix + name != ".git" && !is_beneath_any(spared, prefix + name)) return false;
+    if (!is_folder(entry)) continue;
+    OwnedTree inner;
+    if (git_tree_lookup(inner.out(), repository, git_tree_entry_id(entry)) < 0 ||
+        !names_all(repository, inner, folder / name, prefix + name + "/", spared)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 Result<OwnedSignature> signature_of(const GitIdentity& identity) {
   OwnedSignature signature;
   ORCR_CHECK(checked(git_signature_now(signature.out(), identity.name.c_str(), identity.email.c_str()),
@@ -160,20 +181,19 @@ Objects::Objects(git_repository* repository, Path common_dir, Git git)
       common_dir_(std::move(common_dir)),
       git_(std::move(git)) {}
 
-Result<Objects> Objects::open(const Path& root, const Environment& env) {
+Result<Objects> Objects::open(const Project& project, const Environment& env) {
   start_libgit2();
-  const auto checkout = git::find_checkout(root);
-  if (!checkout) return not_found(fmt::format("there is no longer a repository at {}", root.string()));
+  const git::Checkout checkout = ORCR_TRY(git::checkout_of(project));
   git_repository* repository = nullptr;
-  if (git_repository_open_bare(&repository, checkout->common_dir.c_str()) < 0) {
+  if (git_repository_open_bare(&repository, checkout.common_dir.c_str()) < 0) {
     return environment_error("unsupported_repository",
-                             fmt::format("cannot work in {}: {}", root.string(), last_libgit2_error()));
+                             fmt::format("cannot work in {}: {}", project.root, last_libgit2_error()));
   }
   // Otherwise a diff would read attributes from the user's index, which may be split or sparse.
   Owned<git_index, git_index_free> empty;
   git_index_new(empty.out());
   git_repository_set_index(repository, empty);
-  return Objects(repository, checkout->common_dir, Git(root, env));
+  return Objects(repository, checkout.common_dir, Git(project.root, env));
 }
 
 std::string Objects::setting(const char* key) const {
@@ -208,6 +228,7 @@ Strings Objects::refs_matching(const std::string& glob) const {
 
 Status Objects::set_ref(const std::string& ref, const std::string& commit) const {
   const git_oid id = to_oid(commit);
+  break_if_stale(common_dir_ / (ref + ".lock"));
   const std::lock_guard guard(ref_lock());
   Owned<git_reference, git_reference_free> made;
   return checked(git_reference_create(made.out(), repository_.get(), ref.c_str(), &id, 1, "orcr"),
@@ -215,6 +236,7 @@ Status Objects::set_ref(const std::string& ref, const std::string& commit) const
 }
 
 Status Objects::drop_ref(const std::string& ref) const {
+  break_if_stale(common_dir_ / (ref + ".lock"));
   const std::lock_guard guard(ref_lock());
   if (!resolve(ref)) return {};
   return checked(git_reference_remove(repository_.get(), ref.c_str()), "remove " + ref);
@@ -273,6 +295,11 @@ std::optional<std::string> Objects::file(const std::string& commit, const std::s
     return std::nullopt;
   }
   return std::string(static_cast<const char*>(git_blob_rawcontent(blob)), git_blob_rawsize(blob));
+}
+
+bool Objects::accounts_for(const std::string& commit, const Path& top, const Strings& spared) const {
+  const auto tree = tree_of(repository_.get(), commit);
+  return tree && names_all(repository_.get(), *tree, top, "", spared);
 }
 
 Result<std::vector<ChangedFile>> Objects::changed(const std::string& from, const std::string& to) const {

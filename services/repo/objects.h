@@ -1,4 +1,4 @@
-// A repository's objects and refs, through libgit2. It never opens an index or a working tree.
+// A repository's objects and refs, through libgit2. It never opens an index or a working file.
 #pragma once
 
 #include "common/protocol/repo.h"
@@ -23,7 +23,7 @@ struct ChangedFile {
 class Objects {
  public:
   // A format that libgit2 cannot read is `environment_error`/`unsupported_repository`.
-  static Result<Objects> open(const Path& root, const Environment& env = os::current_environment());
+  static Result<Objects> open(const Project& project, const Environment& env = os::current_environment());
 
   [[nodiscard]] const Path& common_dir() const { return common_dir_; }
   [[nodiscard]] std::string setting(const char* key) const;  // Of the repository's own config.
@@ -32,6 +32,7 @@ class Objects {
   // What a worktree has checked out.
   [[nodiscard]] std::optional<std::string> head_of(const Path& git_dir) const;
   [[nodiscard]] Strings refs_matching(const std::string& glob) const;
+  // These two are for orcr's own refs, whose stale locks they break.
   Status set_ref(const std::string& ref, const std::string& commit) const;
   Status drop_ref(const std::string& ref) const;
 
@@ -44,6 +45,8 @@ class Objects {
 
   [[nodiscard]] bool holds(const std::string& commit, const std::string& path) const;
   [[nodiscard]] std::optional<std::string> file(const std::string& commit, const std::string& path) const;
+  // Whether all that a working tree holds is named in the commit, or is beneath one of `spared`.
+  [[nodiscard]] bool accounts_for(const std::string& commit, const Path& top, const Strings& spared) const;
   Result<std::vector<ChangedFile>> changed(const std::string& from, const std::string& to) const;
   // The tree of `onto` with a change's files put in it, where that takes no merging: the change removes
   // nothing, and `onto` has its files, and their folders, as its base had them.

@@ -52,13 +52,13 @@ Result<std::string> final_message(const Objects& objects, const RepoLand& change
 }
 
 Result<queue::Placement> place(const Objects& objects, const Candidate& candidate, const std::string& tip,
-                               const std::string& onto) {
+                               const std::string& onto, const std::string& hooks) {
   const RepoLand& change = *candidate.request;
   const Site& site = change.site;
   if (const auto landed = find_landed(objects, site, candidate.recorded)) {
     return queue::Placement{site.task, {}, Landing{LandingOutcome::landed, *landed}};
   }
-  if (hooks_changed(objects, site.git))
+  if (hooks != site.git.hooks_digest)
     return queue::Placement{site.task, {}, Landing{LandingOutcome::hooks_changed}};
 
   Merged merged = ORCR_TRY(apply_change(objects, change, onto));
@@ -77,12 +77,13 @@ Result<queue::Placement> place(const Objects& objects, const Candidate& candidat
 
 Result<queue::Stacked> try_stacking(const queue::Stack& stack, const std::vector<Candidate>& changes) {
   const Site& site = changes.front().request->site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   const std::string tip = ORCR_TRY(tip_of(objects, site));
   queue::Stacked stacked{stack.epoch, stack.onto.value_or(tip), {}};
   std::string top = stacked.onto;
+  const std::string hooks = digest_of_hooks(objects, site.git.hooks_folder);
   for (const Candidate& change : changes) {
-    const auto placement = place(objects, change, tip, top);
+    const auto placement = place(objects, change, tip, top, hooks);
     stacked.placements.push_back(
         placement ? *placement : queue::Placement{change.request->site.task, {}, failure(placement.error())});
     top = stacked.placements.back().commit.value_or(top);
@@ -105,10 +106,12 @@ Result<queue::Moved> obstructed(const Objects& objects, const queue::Move& move,
 
 Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candidate>& changes) {
   const Site& site = changes.back().request->site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   const Obstacles obstacles(objects, site);
   if (obstacles.busy()) return obstructed(objects, move, obstacles);
-  if (ORCR_TRY(tip_of(objects, site)) != move.from || hooks_changed(objects, site.git)) return queue::Moved{};
+  if (ORCR_TRY(tip_of(objects, site)) != move.from ||
+      digest_of_hooks(objects, site.git.hooks_folder) != site.git.hooks_digest)
+    return queue::Moved{};
 
   const std::string& to = move.commits.back();
   Environment env = site.env;

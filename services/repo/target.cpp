@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
 #include "common/git/project.h"
+#include "services/repo/locks.h"
 
 namespace orcr::repo {
 namespace {
@@ -42,18 +44,6 @@ Result<GitIdentity> identity_of(const Git& git, const char* variable) {
   return GitIdentity{line.substr(0, open), line.substr(open + 2, close - open - 2)};
 }
 
-std::string digest_of_hooks(const Objects& objects, const Path& folder) {
-  std::set<std::string> hooks;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().extension() == ".sample" || !entry.is_regular_file(ignored)) continue;
-    hooks.insert(fmt::format("{} {} {}", entry.path().filename().string(),
-                             static_cast<int>(entry.status(ignored).permissions()),
-                             digest(os::read_file(entry).value_or(""))));
-  }
-  return digest(objects.setting("core.hooksPath") + join({hooks.begin(), hooks.end()}, "\n"));
-}
-
 Status require_lfs_if_used(const Objects& objects, const Git& git, const std::string& head) {
   if (!contains(objects.file(head, ".gitattributes").value_or(""), "filter=lfs")) return {};
   if (git({"lfs", "version"}) && git({"config", "filter.lfs.clean"})) return {};
@@ -72,8 +62,7 @@ std::optional<std::string_view> operation_on(const WorkingTree& tree, const std:
                                         {"CHERRY_PICK_HEAD", "a cherry-pick"},
                                         {"REVERT_HEAD", "a revert"},
                                         {"rebase-merge", "a rebase"},
-                                        {"rebase-apply", "a rebase"},
-                                        {"index.lock", "a git command that holds index.lock"}}) {
+                                        {"rebase-apply", "a rebase"}}) {
     if (os::exists(tree.git_dir / file)) return operation;
   }
   return std::nullopt;
@@ -93,7 +82,7 @@ Result<GitSetup> inspect(const RepoInspect& request) {
   if (request.branch && !is_branch_name(*request.branch)) {
     return invalid_request("invalid_name", fmt::format("\"{}\" cannot be a branch's name", *request.branch));
   }
-  const Objects objects = ORCR_TRY(Objects::open(request.project.root, request.env));
+  const Objects objects = ORCR_TRY(Objects::open(request.project, request.env));
   if (objects.setting("extensions.objectFormat") == "sha256" ||
       objects.setting("extensions.refStorage") == "reftable") {
     return environment_error("unsupported_repository", "SHA-256 and reftable repositories are not supported");
@@ -126,8 +115,16 @@ Result<GitSetup> inspect(const RepoInspect& request) {
   return setup;
 }
 
-bool hooks_changed(const Objects& objects, const GitSetup& setup) {
-  return digest_of_hooks(objects, setup.hooks_folder) != setup.hooks_digest;
+std::string digest_of_hooks(const Objects& objects, const Path& folder) {
+  std::set<std::string> hooks;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == ".sample" || !entry.is_regular_file(ignored)) continue;
+    hooks.insert(fmt::format("{} {} {}", entry.path().filename().string(),
+                             static_cast<int>(entry.status(ignored).permissions()),
+                             digest(os::read_file(entry).value_or(""))));
+  }
+  return digest(objects.setting("core.hooksPath") + join({hooks.begin(), hooks.end()}, "\n"));
 }
 
 Result<std::string> tip_of(const Objects& objects, const Site& site) {
@@ -172,8 +169,16 @@ Obstacles::Obstacles(const Objects& objects, const Site& site) : env_(site.env) 
     if (tree.branch_ref == ref && !checkout_) checkout_ = tree;
     if (const auto operation = operation_on(tree, ref)) {
       busy_ = fmt::format("{} of {} is under way in {}", *operation, site.branch, tree.top.string());
-      busy_git_dir_ = tree.git_dir;
+      busy_folder_ = tree.git_dir;
     }
+  }
+  std::vector<Path> locks{objects.common_dir() / (ref + ".lock")};
+  for (const char* name : {"index.lock", "HEAD.lock", "ORIG_HEAD.lock"}) {
+    if (checkout_) locks.push_back(checkout_->git_dir / name);
+  }
+  if (const auto held = std::ranges::find_if(locks, stays_locked); held != locks.end()) {
+    busy_ = fmt::format("git holds {}; if no git is running, remove that file", held->string());
+    busy_folder_ = held->parent_path();
   }
 }
 
@@ -197,7 +202,7 @@ Result<std::optional<std::string>> Obstacles::facing(const std::vector<ChangedFi
 }
 
 std::vector<Path> Obstacles::folders_to_watch(const std::vector<ChangedFile>& change) const {
-  if (busy_ || !checkout_) return {busy_git_dir_};
+  if (busy_ || !checkout_) return {busy_folder_};
   std::set<Path> folders{checkout_->git_dir, checkout_->top};
   for (const ChangedFile& file : change) {
     for (Path folder = Path(file.path).parent_path(); !folder.empty(); folder = folder.parent_path()) {

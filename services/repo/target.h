@@ -6,7 +6,7 @@
 namespace orcr::repo {
 
 Result<GitSetup> inspect(const RepoInspect& request);
-bool hooks_changed(const Objects& objects, const GitSetup& setup);
+std::string digest_of_hooks(const Objects& objects, const Path& folder);
 
 std::string short_ref(const std::string& branch_ref);
 Result<std::string> tip_of(const Objects& objects, const Site& site);
@@ -27,7 +27,7 @@ class Obstacles {
  public:
   Obstacles(const Objects& objects, const Site& site);
 
-  // A working tree is rebasing, merging or bisecting the branch, or is locked.
+  // A working tree is rebasing, merging or bisecting the branch, or a lock that a landing needs is held.
   [[nodiscard]] const std::optional<std::string>& busy() const { return busy_; }
   // Where the branch is checked out.
   [[nodiscard]] const std::optional<WorkingTree>& checkout() const { return checkout_; }
@@ -40,7 +40,7 @@ class Obstacles {
   Environment env_;
   std::optional<WorkingTree> checkout_;
   std::optional<std::string> busy_;
-  Path busy_git_dir_;
+  Path busy_folder_;
   std::optional<std::vector<Git::Dirty>> dirty_;
 };
 

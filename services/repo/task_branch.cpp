@@ -94,13 +94,6 @@ Result<Strings> refresh(const Objects& objects, const RepoPrepare& request, cons
   return merge_target(objects, site, worktree, tip);
 }
 
-// Its link to the repository is broken after either has been moved.
-bool is_usable(const Worktree& worktree, const Site& site) {
-  return worktree.git_dir() ||
-         (os::exists(worktree.path) &&
-          Git(site.project.root, site.env)({"worktree", "repair", worktree.path}) && worktree.git_dir());
-}
-
 }  // namespace
 
 std::string ref_safe(std::string_view text) {
@@ -146,7 +139,7 @@ Result<std::optional<std::string>> rescue(const Objects& objects, const std::str
 Result<Prepared> prepare(const RepoPrepare& request, const Worktree& worktree, bool in_use,
                          const Strings& recorded_landings) {
   const Site& site = request.site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   Prepared prepared{{worktree.path, worktree.variables()}, {}};
   Workspace& workspace = prepared.workspace;
   workspace.notice = ORCR_TRY(ensure_target(objects, site));
@@ -155,13 +148,13 @@ Result<Prepared> prepare(const RepoPrepare& request, const Worktree& worktree, b
 
   const std::string tip = ORCR_TRY(tip_of(objects, site));
   const std::string branch = branch_ref_of(site.task);
-  if (!in_use || !is_usable(worktree, site)) {
+  if (!in_use || !mend(worktree, site)) {
     const auto work = objects.resolve(in_use ? branch : work_ref_of(site.task));
     const std::string start = work.value_or(tip);
     if (!in_use) prepared.replaced = ORCR_TRY(replace_stale(objects, site, worktree, {start, tip}));
     if (!work) ORCR_CHECK(objects.set_ref(base_ref_of(site.task), tip));
     ORCR_CHECK(objects.set_ref(branch, start));
-    ORCR_CHECK(reset(worktree, site, branch));
+    ORCR_CHECK(reset(objects, worktree, site, branch));
     if (!work) return prepared;
   }
   workspace.conflicts = ORCR_TRY(refresh(objects, request, worktree, tip));
@@ -173,13 +166,13 @@ Result<Prepared> prepare(const RepoPrepare& request, const Worktree& worktree, b
 Result<Released> save(const RepoRelease& request, const std::optional<Worktree>& worktree,
                       const Strings& recorded_landings) {
   const Site& site = request.site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   const std::string work_ref = work_ref_of(site.task);
   const std::string branch = branch_ref_of(site.task);
   const auto on_branch = objects.resolve(branch);
   if (worktree) {
     std::optional<std::string> head = on_branch;
-    if (is_usable(*worktree, site)) {
+    if (mend(*worktree, site)) {
       if (!request.committed)
         ORCR_CHECK(commit_leftovers(*worktree, site, saving_message(site), Hooks::skip));
       head = ORCR_TRY(head_in(objects, *worktree));
@@ -205,7 +198,7 @@ Result<Released> save(const RepoRelease& request, const std::optional<Worktree>&
 }
 
 Result<Patch> diff(const RepoDiff& request) {
-  const Objects objects = ORCR_TRY(Objects::open(request.project.root));
+  const Objects objects = ORCR_TRY(Objects::open(request.project));
   auto to = request.to ? request.to : objects.resolve(branch_ref_of(request.task));
   if (!to) to = objects.resolve(work_ref_of(request.task));
   auto from = request.from;

@@ -11,7 +11,7 @@ constexpr Duration kSettleTime = millis(50);
 // The folders to watch; none once the wait is over.
 Result<std::vector<Path>> look(const RepoAwait& request) {
   const Site& site = request.site;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
+  const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   if (request.leaves) {
     if (tip_of(objects, site).value_or("") != *request.leaves) return std::vector<Path>();
     std::vector<Path> folders{objects.common_dir()};

@@ -53,8 +53,8 @@ void Workspaces::give_back(const Site& site, const Worktree& worktree) {
   if (!*lock) return;
   const auto work = [site, worktree, lock]() -> Status {
     const os::Fd held = std::move(*lock);
-    const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
-    return scrub(worktree, site, ORCR_TRY(tip_of(objects, site)));
+    const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
+    return scrub(objects, worktree, site, ORCR_TRY(tip_of(objects, site)));
   };
   // Until the worktree is known to be idle, a restart would take what it holds for the task's work.
   ledger_.store().after_commit([this, work] {

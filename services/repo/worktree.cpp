@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <mutex>
-#include <set>
 
 #include "common/git/project.h"
-#include "services/repo/objects.h"
+#include "services/repo/locks.h"
 #include "services/repo/patterns.h"
+#include "services/repo/setup.h"
 
 namespace orcr::repo {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr int kFirstPort = 20'000;
 constexpr int kPortsEach = 10;
@@ -21,26 +19,19 @@ constexpr int kPortsEach = 10;
 // That of about 2,500 files.
 constexpr int64_t kLargeIndexBytes = 200'000;
 
+// What git keeps in a worktree's git directory while a merge, a rebase or the like is under way.
+constexpr auto kUnfinishedBusiness = std::to_array<std::string_view>(
+    {"AUTO_MERGE", "BISECT_START", "CHERRY_PICK_HEAD", "MERGE_AUTOSTASH", "MERGE_HEAD", "MERGE_MODE",
+     "MERGE_MSG", "MERGE_RR", "REVERT_HEAD", "SQUASH_MSG", "rebase-apply", "rebase-merge", "sequencer"});
+
 // Names the commit that an idle worktree holds, with nothing else but its cache.
 Path scrubbed_mark(const Worktree& worktree) { return worktree.state() / "scrubbed"; }
 Path scrub_lock(const Worktree& worktree) { return worktree.state() / "scrub.lock"; }
-// Exists while what `setup` made is all there.
-Path setup_stamp(const Worktree& worktree) { return worktree.state() / "setup"; }
-// Exists if `setup` makes more than the cache paths keep.
-Path setup_spills(const Worktree& worktree) { return worktree.state() / "setup-spills"; }
 
 // git reads every worktree's record as it adds one, and fails on a record that is half written.
 std::mutex& registry_lock() {
   static std::mutex lock;
   return lock;
-}
-
-Strings clean_command(std::string flags, std::initializer_list<const Strings*> kept) {
-  Strings command{"clean", std::move(flags)};
-  for (const Strings* paths : kept) {
-    for (const std::string& path : *paths) command.push_back("--exclude=/" + path);
-  }
-  return command;
 }
 
 Status create(const Worktree& worktree, const Site& site, const std::string& head) {
@@ -52,23 +43,30 @@ Status create(const Worktree& worktree, const Site& site, const std::string& hea
   return {};
 }
 
-Status check_out(const Worktree& worktree, const Site& site, const std::string& head) {
-  const auto git_dir = worktree.git_dir();
+bool has_checkout_hook(const Site& site) { return os::exists(Path(site.git.hooks_folder) / "post-checkout"); }
+
+Status check_out(const Objects& objects, const Worktree& worktree, const Site& site,
+                 const std::string& head) {
+  const auto git_dir = mend(worktree, site);
   if (!git_dir) return server_error("git", fmt::format("{} is not a worktree", worktree.path.string()));
-  for (const char* unfinished : {"rebase-merge", "rebase-apply", "sequencer", "BISECT_START"}) {
-    os::remove_tree(*git_dir / unfinished);
+  for (const Path& entry : os::entries_of(*git_dir)) {
+    if (std::ranges::count(kUnfinishedBusiness, entry.filename().native()) > 0) os::remove_tree(entry);
   }
   ORCR_CHECK(set_head(*git_dir, head));
   const Git git(worktree.path, site.env);
-  ORCR_CHECK(git({"checkout", "--quiet", "--force", "--no-recurse-submodules"}));
-  ORCR_CHECK(git(clean_command("-ffdxq", {&site.recipe.cache})));
+  // read-tree looks at each file once, and checkout twice; but only checkout runs the hook.
+  ORCR_CHECK(has_checkout_hook(site)
+                 ? git({"checkout", "--quiet", "--force", "--no-recurse-submodules"})
+                 : git({"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"}));
+  if (!objects.accounts_for(objects.head_of(*git_dir).value_or(""), worktree.path, site.recipe.cache))
+    ORCR_CHECK(git(clean_command("-ffdxq", {&site.recipe.cache})));
   return {};
 }
 
 // read-tree walks the whole index, so a few files are quicker put in place by name.
-Status advance(const Worktree& worktree, const Site& site, const std::string& from, const std::string& to) {
+Status advance(const Objects& objects, const Worktree& worktree, const Site& site, const std::string& from,
+               const std::string& to) {
   constexpr size_t kFewFiles = 50;
-  const Objects objects = ORCR_TRY(Objects::open(site.project.root, site.env));
   const std::vector<ChangedFile> files = ORCR_TRY(objects.changed(from, objects.resolve(to).value_or(to)));
   const Git git(worktree.path, site.env);
   std::string paths;
@@ -83,54 +81,15 @@ Status advance(const Worktree& worktree, const Site& site, const std::string& fr
   return {};
 }
 
-bool advance_scrubbed(const Worktree& worktree, const Site& site, const std::string& head) {
+bool advance_scrubbed(const Objects& objects, const Worktree& worktree, const Site& site,
+                      const std::string& head) {
   if (!os::exists(scrub_lock(worktree))) return false;
   const auto scrub_is_over = os::wait_for_lock(scrub_lock(worktree));
   const std::string held = line_in(scrubbed_mark(worktree));
   os::remove_tree(scrubbed_mark(worktree));
   const auto git_dir = worktree.git_dir();
-  if (held.empty() || !git_dir || os::exists(Path(site.git.hooks_folder) / "post-checkout")) return false;
-  return advance(worktree, site, held, head) && set_head(*git_dir, head);
-}
-
-// The files of the user's checkout that the copy paths name, from its root.
-std::set<Path> private_files(const Site& site) {
-  std::set<Path> files;
-  std::error_code ignored;
-  for (const std::string& pattern : site.recipe.copy) {
-    const Path folder = site.project.root / Path(pattern).parent_path();
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      const Path name = entry.path().lexically_relative(site.project.root);
-      if (name == ".git" || !is_beneath(pattern, name.native())) continue;
-      if (entry.is_regular_file(ignored)) files.insert(name);
-      for (const fs::directory_entry& inner : fs::recursive_directory_iterator(entry, ignored)) {
-        if (inner.is_regular_file(ignored)) files.insert(inner.path().lexically_relative(site.project.root));
-      }
-    }
-  }
-  return files;
-}
-
-std::string digest_of_files(const Path& root, const std::set<Path>& files) {
-  std::string all;
-  for (const Path& file : files) all += file.native() + digest(os::read_file(root / file).value_or(""));
-  return digest(all);
-}
-
-bool is_lock_file(const std::string& name) {
-  return name.ends_with(".lock") || name.ends_with(".lockb") || contains(name, "-lock.") ||
-         name == "go.sum" || name == "npm-shrinkwrap.json" ||
-         (name.starts_with("requirements") && name.ends_with(".txt"));
-}
-
-Result<std::string> setup_digest(const Worktree& worktree, const Site& site) {
-  const std::string tracked = ORCR_TRY(Git(worktree.path, site.env)(
-      {"ls-files", "-z", "*lock*", "*go.sum", "*npm-shrinkwrap.json", "*requirements*.txt"}));
-  std::set<Path> locks;
-  for (const std::string& path : nul_separated(tracked)) {
-    if (is_lock_file(Path(path).filename())) locks.insert(path);
-  }
-  return digest(join(site.recipe.setup, "\n") + digest_of_files(worktree.path, locks));
+  if (held.empty() || !git_dir || has_checkout_hook(site)) return false;
+  return advance(objects, worktree, site, held, head) && set_head(*git_dir, head);
 }
 
 }  // namespace
@@ -147,9 +106,22 @@ std::optional<Path> Worktree::git_dir() const {
   return linked ? std::optional(checkout->git_dir) : std::nullopt;
 }
 
+std::optional<Path> mend(const Worktree& worktree, const Site& site) {
+  auto git_dir = worktree.git_dir();
+  if (!git_dir && os::exists(worktree.path / ".git") &&
+      Git(site.project.root, site.env)({"worktree", "repair", worktree.path})) {
+    git_dir = worktree.git_dir();
+  }
+  if (!git_dir) return std::nullopt;
+  for (const char* lock : {"index.lock", "HEAD.lock", "ORIG_HEAD.lock"}) break_if_stale(*git_dir / lock);
+  // That of a branch of the user's is not orcr's to break.
+  if (const std::string head = line_in(*git_dir / "HEAD"); head.starts_with("ref: refs/heads/agent/"))
+    break_if_stale(git_dir->parent_path().parent_path() / (head.substr(5) + ".lock"));
+  return git_dir;
+}
+
 Status empty_folder(const Path& folder) {
-  std::error_code missing;
-  for (const Path& entry : fs::directory_iterator(folder, missing)) os::remove_tree(entry);
+  for (const Path& entry : os::entries_of(folder)) os::remove_tree(entry);
   return os::make_directories(folder);
 }
 
@@ -158,12 +130,12 @@ Status set_head(const Path& git_dir, const std::string& head) {
                         fmt::format("{}{}\n", head.starts_with("refs/") ? "ref: " : "", head));
 }
 
-Status reset(const Worktree& worktree, const Site& site, const std::string& head) {
-  if (!advance_scrubbed(worktree, site, head) && !check_out(worktree, site, head)) {
+Status reset(const Objects& objects, const Worktree& worktree, const Site& site, const std::string& head) {
+  if (!advance_scrubbed(objects, worktree, site, head) && !check_out(objects, worktree, site, head)) {
     ORCR_CHECK(create(worktree, site, head));
-    ORCR_CHECK(check_out(worktree, site, head));
+    ORCR_CHECK(check_out(objects, worktree, site, head));
   }
-  if (os::exists(setup_spills(worktree))) os::remove_tree(setup_stamp(worktree));
+  forget_uncached_setup(worktree);
   ORCR_CHECK(empty_folder(worktree.state() / "tmp"));
   if (os::exists(worktree.path / ".gitmodules")) {
     ORCR_CHECK(update_submodules(worktree, site));
@@ -180,8 +152,8 @@ os::Fd claim_for_scrub(const Worktree& worktree) {
   return lock ? std::move(*lock) : os::Fd();
 }
 
-Status scrub(const Worktree& worktree, const Site& site, const std::string& commit) {
-  ORCR_CHECK(check_out(worktree, site, commit));
+Status scrub(const Objects& objects, const Worktree& worktree, const Site& site, const std::string& commit) {
+  ORCR_CHECK(check_out(objects, worktree, site, commit));
   return os::write_file(scrubbed_mark(worktree), commit);
 }
 
@@ -192,17 +164,6 @@ Status update_submodules(const Worktree& worktree, const Site& site) {
       Git(worktree.path, site.env)({"submodule", "update", "--quiet", "--init", "--recursive", "--force"});
   if (updated) return {};
   return environment_error("submodules", "cannot check out the submodules: " + updated.error().message);
-}
-
-Status copy_private_files(const Worktree& worktree, const Site& site) {
-  for (const Path& file : private_files(site)) {
-    // A file that is already there is tracked, and a gate must see it as it was committed.
-    std::error_code error;
-    fs::create_directories((worktree.path / file).parent_path(), error);
-    fs::copy_file(site.project.root / file, worktree.path / file, fs::copy_options::skip_existing, error);
-    if (error) return server_error("io", fmt::format("cannot copy {}: {}", file.string(), error.message()));
-  }
-  return {};
 }
 
 Status tidy(const Worktree& worktree, const Site& site) {
@@ -216,6 +177,7 @@ void remove(const Worktree& worktree) {
   const auto scrub_is_over = os::wait_for_lock(scrub_lock(worktree));
   if (const auto git_dir = worktree.git_dir()) {
     const std::lock_guard guard(registry_lock());
+    os::remove_tree(*git_dir / "gitdir");  // Without it, git passes over whatever a crash leaves of the rest.
     os::remove_tree(*git_dir);
   }
   os::remove_tree(worktree.path);
@@ -223,7 +185,7 @@ void remove(const Worktree& worktree) {
 }
 
 Status commit_leftovers(const Worktree& worktree, const Site& site, const std::string& message, Hooks hooks) {
-  const auto git_dir = worktree.git_dir();
+  const auto git_dir = mend(worktree, site);
   if (!git_dir) return server_error("git", fmt::format("the worktree {} is gone", worktree.path.string()));
   const Git git(worktree.path, site.env);
   std::string to_add;
@@ -257,29 +219,6 @@ Status commit_leftovers(const Worktree& worktree, const Site& site, const std::s
   const std::string said = output.out + output.err;
   return server_error(output.exit.code == 1 ? "commit_refused" : "git",
                       fmt::format("git commit failed:\n{}", trim(tail_of(said, 8000))));
-}
-
-bool needs_setup(const Worktree& worktree, const Site& site) {
-  if (site.recipe.setup.empty()) return false;
-  if (setup_digest(worktree, site).value_or("unknown") == line_in(setup_stamp(worktree))) return false;
-  os::remove_tree(setup_stamp(worktree));
-  return true;
-}
-
-Status record_setup(const Worktree& worktree, const Site& site) {
-  const std::string uncached =
-      ORCR_TRY(Git(worktree.path, site.env)(clean_command("-ndx", {&site.recipe.cache, &site.recipe.copy})));
-  if (uncached.empty()) {
-    os::remove_tree(setup_spills(worktree));
-  } else {
-    ORCR_CHECK(os::write_file(setup_spills(worktree), uncached));
-  }
-  const std::string stamp = ORCR_TRY(setup_digest(worktree, site));
-  return os::write_file(setup_stamp(worktree), stamp);
-}
-
-std::string digest_of_copies(const Site& site) {
-  return digest_of_files(site.project.root, private_files(site));
 }
 
 }  // namespace orcr::repo

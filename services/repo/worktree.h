@@ -18,15 +18,18 @@ struct Worktree {
   [[nodiscard]] std::optional<Path> git_dir() const;
 };
 
+// Puts right what others may have broken: its link to the repository, after either has been moved, and the
+// locks of a git that was killed. Returns its git directory, unless it is beyond that.
+std::optional<Path> mend(const Worktree& worktree, const Site& site);
+
 // Makes it hold exactly `head`, which is a commit or a branch's ref, with the cache and copy paths. A
 // worktree that is missing or cannot be reset is made anew.
-Status reset(const Worktree& worktree, const Site& site, const std::string& head);
+Status reset(const Objects& objects, const Worktree& worktree, const Site& site, const std::string& head);
 // A reset looks at every file, so a large worktree has that done as it falls idle. The next reset then only
 // writes what differs. `claim_for_scrub` does not block, and gives no lock if it is not worth doing.
 os::Fd claim_for_scrub(const Worktree& worktree);
-Status scrub(const Worktree& worktree, const Site& site, const std::string& commit);
+Status scrub(const Objects& objects, const Worktree& worktree, const Site& site, const std::string& commit);
 
-Status copy_private_files(const Worktree& worktree, const Site& site);
 Status update_submodules(const Worktree& worktree, const Site& site);
 // Discards what is neither committed nor ignored.
 Status tidy(const Worktree& worktree, const Site& site);
@@ -41,12 +44,5 @@ Status set_head(const Path& git_dir, const std::string& head);
 enum class Hooks : uint8_t { run, skip };
 // Commits everything but copy and cache paths. A hook's refusal is `server_error`/`commit_refused`.
 Status commit_leftovers(const Worktree& worktree, const Site& site, const std::string& message, Hooks hooks);
-
-// Whether `setup` has yet to run on the lock files that the worktree now holds.
-bool needs_setup(const Worktree& worktree, const Site& site);
-Status record_setup(const Worktree& worktree, const Site& site);
-
-// Stands for the contents of the copy paths in the user's checkout.
-std::string digest_of_copies(const Site& site);
 
 }  // namespace orcr::repo

@@ -51,9 +51,9 @@ Status Control::connect() {
   os::Pipe input = ORCR_TRY(os::make_pipe());
   os::Pipe output = ORCR_TRY(os::make_pipe());
   client_ = ORCR_TRY(os::spawn({.argv = argv,
-                                      .cwd = folder_,
-                                      .fds = {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}},
-                                      .dies_with_parent = true}));
+                                .cwd = folder_,
+                                .fds = {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}},
+                                .dies_with_parent = true}));
   loop_.on_exit(client_, [client = client_] { os::reap(client); }).detach();
 
   commands_ = std::move(input.writer);

@@ -50,9 +50,7 @@ class Shim {
   }
 
  private:
-  [[nodiscard]] Status save() const {
-    return os::write_all(state_file_.get(), wire::to_json(state_) + "\n");
-  }
+  [[nodiscard]] Status save() const { return os::write_all(state_file_.get(), wire::to_json(state_) + "\n"); }
 
   void start(os::JobLaunch& launch) {
     const auto command = spawn(launch);
