@@ -130,3 +130,9 @@ def test_a_swarm_goes_through_the_death_of_every_service(shop):
     assert command.wait() == 0, command.stdout.read()
     assert shop.landed() == ["t-1"] and shop.tasks.show("t-1")["attempts"] == 0
     assert len(shop.prompts("t-1")) == len(shop.prompts("t-1", "reviewer")) == 1
+
+
+def test_a_task_imported_as_in_progress_under_orcr_is_requeued(shop):
+    shop.add("t-1", status="in_progress", owner="orcr")
+    shop.orcr.await_event("work.healed", task="t-1", sign="orphaned")
+    assert shop.swarm()["landed"] == ["t-1"]

@@ -163,3 +163,31 @@ def test_changes_to_separate_files_and_to_one_file_land_as_git_would_merge_them(
     release()
     assert len(summary()["landed"]) == 4
     assert shop.repo.git("rev-parse", "main^{tree}") == shop.repo.git("-C", "../expected", "write-tree")
+
+
+def test_a_reftable_repository_is_refused_by_name(shop):
+    shop.add("t-1")
+    with open(shop.repo.path / ".git/config", "a") as config:
+        config.write("[core]\nrepositoryformatversion = 1\n[extensions]\nrefStorage = reftable\n")
+    error = shop.orcr.error("work", "t-1", check=2)
+    assert error["details"]["cause"] == "unsupported_repository" and "reftable" in error["message"]
+
+
+def test_lfs_must_be_set_up_and_then_gates_see_the_files_and_commits_hold_pointers(shop):
+    shop.repo.commit("LFS", {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"})
+    shop.configure(gate=["grep -qx heavy data.bin"])
+    shop.add("t-1", worker="echo heavy >data.bin")
+    assert shop.orcr.error("work", "t-1", check=2)["details"]["cause"] == "lfs_missing" and shop.prompts("t-1") == []
+    shop.repo.git("lfs", "install")
+    shop.work("t-1")
+    assert "oid sha256:" in shop.file("data.bin") and (shop.repo.path / "data.bin").read_text() == "heavy\n"
+
+
+def test_a_pooled_worktree_keeps_nothing_of_the_last_task_but_the_cache(shop):
+    shop.repo.commit("Tree", {"src/deep/kept": "as committed\n"})
+    shop.configure(cache=["target"], gate=["mkdir -p target src/deep/new; touch target/warm src/deep/new/x src/deep/y.local; "
+                                           "echo spoilt >src/deep/kept"])
+    shop.add("a")
+    shop.add("b", depends_on=["a"], worker="{ find src target -type f | sort; cat src/deep/kept; } >b.txt")
+    shop.swarm()
+    assert shop.file("b.txt").splitlines() == ["src/deep/kept", "target/warm", "as committed"]

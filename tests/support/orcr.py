@@ -41,14 +41,18 @@ class Orcr:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
-        for child in self.children:
+    def shut_down(self):
+        while self.children:
+            child = self.children.pop()
             child.kill()
             child.communicate()
         self.run("server", "stop", check=None)
         self.end_jobs()
         subprocess.run(["tmux", "-S", "tmux.sock", "kill-server"], cwd=self.home / "run" if
                        (self.home / "run").is_dir() else self.scratch, env=self.env, capture_output=True)
+
+    def __exit__(self, *_):
+        self.shut_down()
         for channel in self.channels:
             os.close(channel.fd)
         invalid_requests = end_herdr_servers(self.scratch / "user")
@@ -117,10 +121,10 @@ class Orcr:
         assert not envelope["ok"], envelope
         return {**envelope["error"], "exit": done.returncode}
 
-    def spawn(self, *args, stdin=subprocess.DEVNULL, **where):
+    def spawn(self, *args, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **where):
         """Starts `orcr ARGS` in the background."""
         argv = [*self.prefix, str(BUILD / "bin/orcr"), *map(str, args)]
-        self.children.append(subprocess.Popen(argv, stdin=stdin, **self.options(**where)))
+        self.children.append(subprocess.Popen(argv, stdin=stdin, **{**self.options(**where), "stdout": stdout}))
         return self.children[-1]
 
     def call(self, method, params=None, **options):

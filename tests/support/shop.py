@@ -63,6 +63,23 @@ class Shop:
         run = self.orcr.json("swarm", "start", "--detach", "--until-done", *options)["run"]
         return lambda: self.orcr.call("swarm.wait", {"run": run})
 
+    def hold_first_gate(self, first, *rest, then="true", until_done=False):
+        """Starts a swarm on tasks that wait for the first. Returns once that is in its gate, with the way on."""
+        gating, go = self.orcr.channel("gating"), self.orcr.channel("go")
+        self.configure(gate=[f'[[ $(git branch --show-current) != agent/{first} ]] || '
+                             f'{{ echo >{gating}; read -r _ <{go}; {then}; }}'])
+        self.add(first)
+        self.add(*rest, depends_on=[first])
+        self.run = self.orcr.json("start", "--detach", *["--until-done"] * until_done)["run"]
+        gating.get()
+        return go
+
+    def assert_all_land_at_no_cost(self, *tasks):
+        for task in tasks:
+            assert self.orcr.await_event("work.ended", task=task)["outcome"] == "landed"
+            assert self.tasks.show(task)["attempts"] == 0 and len(self.prompts(task)) == 1
+        assert sorted(self.landed()) == sorted(tasks)
+
     def project(self):
         return {"id": (self.repo.path / ".git/orcr-project").read_text().strip(), "root": str(self.repo.path)}
 
