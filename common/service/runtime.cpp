@@ -10,6 +10,8 @@ namespace orcr {
 
 using bus::FrameType;
 
+constexpr Duration kRefusalLength = seconds(2);
+
 Service::Runtime::Runtime(Service& service, ServiceSpec spec, Home home, Config config)
     : spec(std::move(spec)),
       home(std::move(home)),
@@ -34,13 +36,17 @@ void Service::Runtime::refuse(const Error& error) {
   calls_.clear();
   calls_by_id_.clear();
   outgoing_.clear();
+  tainted_ = false;
   failed_ = true;
+  std::ignore = std::signal(SIGTERM, SIG_DFL);
   for (const std::string& family : spec.families) offers[family + ".*"];
   announce();
   // Not the loop: what it watches belonged to the wiring that failed.
-  while (true) {
+  const bool may_pass = error.details.contains("outage");
+  const int64_t deadline = awake_ms() + kRefusalLength.ms;
+  while (!tainted_ && (!may_pass || awake_ms() < deadline)) {
     for (const bus::Frame& frame : std::exchange(outgoing_, {})) socket_.send(frame);
-    socket_.wait(-1);
+    socket_.wait(may_pass ? std::max<int64_t>(0, deadline - awake_ms()) : -1);
     while (const auto broken = socket_.next_break()) {
       if (broken->kind == bus::Break::Kind::disconnected) announce();
     }
@@ -48,11 +54,12 @@ void Service::Runtime::refuse(const Error& error) {
       if (!received->frame) continue;
       const bus::Header& header = received->frame->header;
       if (header.type == FrameType::ping) handle(*received->frame);
-      if (header.type == FrameType::request) outgoing_.push_back(bus::reply_frame(header.id, error));
-      tainted_ = tainted_ || header.type == FrameType::request;
+      if (header.type != FrameType::request || (may_pass && header.patient)) continue;
+      outgoing_.push_back(bus::reply_frame(header.id, error));
+      tainted_ = true;
     }
-    if (tainted_) restart();
   }
+  restart();
 }
 
 void Service::Runtime::announce() {
@@ -207,6 +214,7 @@ void Service::Runtime::flush() {
     const Error error = explain(failure);
     std::erase_if(outgoing_, [](const bus::Frame& frame) { return frame.header.type != FrameType::reply; });
     for (bus::Frame& frame : outgoing_) frame = bus::reply_frame(frame.header.id, error);
+    if (outgoing_.empty()) refuse(error);
     restart();
   }
   if (tainted_) restart();

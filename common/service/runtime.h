@@ -18,7 +18,7 @@ class Service::Runtime {
   Watch ask(bus::Header header, wire::Raw body, RawCallback done);
   Watch hold_writes();
   void serve();
-  // In place of serving: gives the first caller the error, and exits.
+  // In place of serving: gives the first caller the error, and exits. After an outage it soon exits anyway.
   [[noreturn]] void refuse(const Error& error);
 
   const ServiceSpec spec;

@@ -115,7 +115,6 @@ int run_service(const ServiceSpec& spec, const std::function<Status(Service&)>& 
     const Status served = wire(service);
     if (served) _exit(0);  // Without destructors, which offloaded work would outlive.
     log::error("cannot start: {}", served.error().message);
-    std::ignore = std::signal(SIGTERM, SIG_DFL);
     service.runtime_->refuse(served.error());
   }();
   std::ignore = os::write_all(STDERR_FILENO, "orcr-" + spec.name + ": " + started.error().message + "\n");

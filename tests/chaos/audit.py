@@ -88,7 +88,7 @@ class Audit:
         events = self.orcr.events()
         assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
         for kind in "agent.created", "agent.ended", "loop_run.started", "loop_run.ended":
-            assert not repeated(event["uuid"] for event in events if event["kind"] == kind), kind
+            assert not repeated(event["ref_uuid"] for event in events if event["kind"] == kind), kind
         ended = [event["task"] for event in events if event["kind"] == "work.ended" and event["outcome"] == "landed"]
         assert sorted(ended) == sorted(self.landed)
         followed = self.orcr.scratch / "followed"

@@ -31,7 +31,7 @@ def full(folder):
             with contextlib.suppress(OSError):
                 while ballast.write(bytes(size)):
                     pass
-    yield "No space left on device"
+    yield "free some disk space"
     (folder / "ballast").unlink()
 
 

@@ -133,6 +133,8 @@ def test_a_swarm_goes_through_the_death_of_every_service(shop):
 
 
 def test_a_task_imported_as_in_progress_under_orcr_is_requeued(shop):
-    shop.add("t-1", status="in_progress", owner="orcr")
-    shop.orcr.await_event("work.healed", task="t-1", sign="orphaned")
-    assert shop.swarm()["landed"] == ["t-1"]
+    shop.add("t-1")
+    shop.orcr.call("task.claim", {"project": shop.project(), "owner": "orcr"})
+    shop.orcr.shell("orcr task export | sed s/t-1/t-2/ | orcr task import -")
+    shop.orcr.await_event("work.healed", task="t-2", sign="orphaned")
+    assert "t-2" in shop.swarm()["landed"]
