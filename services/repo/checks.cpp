@@ -19,6 +19,7 @@ constexpr const char* kRunCommands =
     R"(for orcr_command; do printf '$ %s\n' "$orcr_command"; (set --; eval "$orcr_command") || exit; done)";
 
 constexpr int64_t kMaxOutputBytes = int64_t{256} << 20;
+constexpr int kMaxReruns = 2;
 constexpr size_t kOutputHead = 3000;
 constexpr size_t kOutputTail = 10'000;
 
@@ -95,6 +96,7 @@ struct Checks::Run {
   Phase phase = Phase::arriving;
   bool executing = false;
   bool cancelled = false;
+  int reruns = 0;
 
   [[nodiscard]] bool wants_slot() const { return rank != Rank::chore; }
 };
@@ -234,9 +236,12 @@ void Checks::follow(const Handle& run, Then<CheckResult> then) {
     if (is_flooding(job)) std::ignore = job.stop();
   };
   run->output = loop_.on_change(job.folder(), stop_a_flood).value_or(Watch());
-  run_job(loop_, job, [run, job, then = std::move(then)](const os::JobState& state) {
+  run_job(loop_, job, [this, run, job, then = std::move(then)](const os::JobState& state) {
     run->executing = false;
     run->output = {};
+    // As after a reboot. `after_land` may have had its effect, so that is never run twice.
+    const bool cut_off = (!state.exit || state.stopped) && !is_flooding(job) && !run->cancelled;
+    if (cut_off && run->worktree && ++run->reruns <= kMaxReruns) return furnish(run);
     then(judge(job, state, run->request.site.recipe.timeout));
   }).detach();
 }

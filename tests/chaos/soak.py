@@ -14,9 +14,9 @@ SAMPLES = 15
 
 def sample(orcr):
     """By part: its pid, its own memory in MB, and its descriptors."""
-    return {part_of(each): (each.pid, memory_mb([each.pid], "RssAnon", "status"), len(os.listdir(f"/proc/{each.pid}/fd")))
-            for each in processes_of(orcr.home)
-            if each.parent_name != each.name and part_of(each) not in (None, "a shim", "an agent")}
+    pids = {part_of(each): each.pid for each in processes_of(orcr.home) if each.parent_name != each.name}
+    return {part: (pid, memory_mb([pid], "RssAnon", "status"), len(os.listdir(f"/proc/{pid}/fd")))
+            for part, pid in pids.items() if part not in (None, "a shim", "an agent")}
 
 
 def soak(orcr, minutes):

@@ -1,4 +1,5 @@
 """Faults of the machine: each gives a clear error or a clean restart, loses nothing, and passes with its cause."""
+import json
 import os
 import resource
 import shutil
@@ -17,8 +18,8 @@ from support.shop import WRITE
 
 def test_disk_faults():
     """They need mounts of their own."""
-    done = subprocess.run(["unshare", "-rm", sys.executable, "-m", "pytest", "-q", Path(__file__).with_name("disk_faults.py")],
-                          capture_output=True, text=True)
+    tests = Path(__file__).with_name("disk_faults.py")
+    done = subprocess.run(["unshare", "-rm", sys.executable, "-m", "pytest", tests], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -88,7 +89,8 @@ def test_a_service_that_runs_out_of_descriptors_starts_afresh(shop, service):
 
 def test_a_service_that_crashes_at_every_start_holds_up_only_what_needs_it(shop):
     broken = shop.orcr.scratch / "broken"
-    shop.orcr.configure(services={"repo": {"command": ["sh", "-c", f"test ! -e {broken} && exec {BUILD}/libexec/orcr/orcr-repo"]}})
+    script = f"test ! -e {broken} && exec {BUILD}/libexec/orcr/orcr-repo"
+    shop.orcr.configure(services={"repo": {"command": ["sh", "-c", script]}})
     go = shop.hold_first_gate("a", "b")
     broken.touch()
     shop.orcr.crash("repo")
@@ -99,6 +101,15 @@ def test_a_service_that_crashes_at_every_start_holds_up_only_what_needs_it(shop)
     assert shop.tasks.show("b")["status"] == "open"
     broken.unlink()
     shop.assert_all_land_at_no_cost("a", "b")
+
+
+def test_a_gate_that_is_cut_off_is_run_again_at_no_cost(shop):
+    go = shop.hold_first_gate("a")
+    [job] = (shop.orcr.home / "worktrees").glob("*/*.state/job/job.json")
+    os.kill(json.loads(job.read_text().splitlines()[0])["shim"]["pid"], signal.SIGTERM)
+    shop.gating.get()
+    go.put()
+    shop.assert_all_land_at_no_cost("a")
 
 
 def test_a_stopped_tmux_is_set_going_again(orcr):
@@ -113,8 +124,9 @@ def test_an_hours_sleep_in_mid_turn_is_neither_a_stall_nor_a_timeout(shop):
     """To a program, sleep is a leap of the wall clock alone. Starting anew makes each service reckon its deadlines."""
     clock = shop.orcr.scratch / "clock"
     clock.write_text("+0")
-    shop.orcr.env.update(LD_PRELOAD=str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))), FAKETIME_NO_CACHE="1",
-                         FAKETIME_TIMESTAMP_FILE=str(clock), FAKETIME_DONT_FAKE_MONOTONIC="1")
+    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    shop.orcr.env.update(LD_PRELOAD=str(library), FAKETIME_TIMESTAMP_FILE=str(clock), FAKETIME_NO_CACHE="1",
+                         FAKETIME_DONT_FAKE_MONOTONIC="1")
     working, go = shop.orcr.channel("working"), shop.orcr.channel("go")
     shop.add("a", worker=f"{WRITE}; echo >{working}; read -r _ <{go}")
     command = shop.orcr.spawn("work", "a", "--timeout", "30m")

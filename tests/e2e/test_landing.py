@@ -185,8 +185,8 @@ def test_lfs_must_be_set_up_and_then_gates_see_the_files_and_commits_hold_pointe
 
 def test_a_pooled_worktree_keeps_nothing_of_the_last_task_but_the_cache(shop):
     shop.repo.commit("Tree", {"src/deep/kept": "as committed\n"})
-    shop.configure(cache=["target"], gate=["mkdir -p target src/deep/new; touch target/warm src/deep/new/x src/deep/y.local; "
-                                           "echo spoilt >src/deep/kept"])
+    litter = "mkdir -p target src/deep/new; touch target/warm src/deep/new/x src/deep/y.local; echo x >src/deep/kept"
+    shop.configure(cache=["target"], gate=[litter])
     shop.add("a")
     shop.add("b", depends_on=["a"], worker="{ find src target -type f | sort; cat src/deep/kept; } >b.txt")
     shop.swarm()

@@ -65,13 +65,13 @@ class Shop:
 
     def hold_first_gate(self, first, *rest, then="true", until_done=False):
         """Starts a swarm on tasks that wait for the first. Returns once that is in its gate, with the way on."""
-        gating, go = self.orcr.channel("gating"), self.orcr.channel("go")
+        self.gating, go = self.orcr.channel("gating"), self.orcr.channel("go")
         self.configure(gate=[f'[[ $(git branch --show-current) != agent/{first} ]] || '
-                             f'{{ echo >{gating}; read -r _ <{go}; {then}; }}'])
+                             f'{{ echo >{self.gating}; read -r _ <{go}; {then}; }}'])
         self.add(first)
         self.add(*rest, depends_on=[first])
         self.run = self.orcr.json("start", "--detach", *["--until-done"] * until_done)["run"]
-        gating.get()
+        self.gating.get()
         return go
 
     def assert_all_land_at_no_cost(self, *tasks):
