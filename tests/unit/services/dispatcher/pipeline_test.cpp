@@ -63,6 +63,36 @@ TEST(Proof, NeedsARealFailureOnSomeEarlierCommit) {
   EXPECT_FALSE(needs_red_proof(bench.work, bench.config));
 }
 
+const input::Hindered kFullDisk{server_error("io", "the disk is full").with("outage", "disk")};
+
+TEST(Outage, IsToldOnceKeepsTheRequestAndStopsTheRunAfterADay) {
+  Bench bench(Stage::gate);
+  EXPECT_EQ(bench.feed(kFullDisk).events.size(), 1);
+  EXPECT_FALSE(bench.work.needs_person());
+  bench.time += kLastingOutage.ms;
+  EXPECT_TRUE(bench.feed(kFullDisk).events.empty());
+  EXPECT_TRUE(bench.work.needs_person());
+  EXPECT_EQ(bench.work.step, 0);
+
+  bench.time += kLongestOutage.ms;
+  EXPECT_TRUE(bench.feed(kFullDisk).halt);
+  EXPECT_EQ(bench.work.ending.value_or(Ending{Outcome::landed}).outcome, Outcome::interrupted);
+  EXPECT_EQ(bench.work.task.attempts, 0);
+}
+
+TEST(Outage, EndsWithAnAnswerAndDoesNotHoldUpAStop) {
+  Bench answered(Stage::gate);
+  answered.feed(kFullDisk);
+  answered.feed(CheckResult{.passed = true});
+  EXPECT_FALSE(answered.work.outage);
+
+  Bench stopped(Stage::gate);
+  stopped.feed(kFullDisk);
+  stopped.feed(input::Stop{});
+  stopped.feed(kFullDisk);
+  EXPECT_EQ(stopped.work.stage, Stage::give_back);
+}
+
 TEST(Turn, WhatIsNotTheTasksFaultSpendsNoAttempt) {
   const std::pair<input::TurnEnded, Stage> rows[] = {
       {blocked(BlockedKind::limit, BlockedBy::error, 5000), Stage::slot},
