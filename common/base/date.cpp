@@ -83,7 +83,7 @@ class DateReader {
 Result<Timestamp> parse_date(std::string_view text, DefaultZone zone) {
   const std::string date(trim(text));
   const auto refuse = [&](const std::string& why) {
-    return invalid_request("bad_date", "\"" + std::string(head_of(date, 80)) + "\" " + why +
+    return invalid_request("bad_date", std::string("\"").append(head_of(date, 80)) + "\" " + why +
                                            "; write it as 2027-01-31 or 2027-01-31T09:30:00Z");
   };
   DateReader reader(date.c_str());

@@ -129,7 +129,7 @@ std::string shell_quote(std::string_view word) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/._-+,:@", {&c, 1});
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  return "'" + replace_all(std::string(word), "'", "'\\''") + "'";
+  return std::string("'").append(replace_all(std::string(word), "'", "'\\''")) + "'";
 }
 
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string_view>& candidates) {

@@ -38,7 +38,7 @@ Result<Duration> parse_duration(std::string_view text) {
     }
   }
   return invalid_request("bad_duration",
-                         "\"" + std::string(head_of(text, 80)) +
+                         std::string("\"").append(head_of(text, 80)) +
                              "\" is not a duration; give a positive whole number and ms, s, m, "
                              "h or d, such as 90s, up to 36500d")
       .with("value", text);

@@ -35,6 +35,11 @@ def test_tab_completes_commands_flags_and_what_exists_now(orcr, repo, tasks, she
     assert not (repo.path / "taken").exists()
 
 
+def test_a_mistyped_command_suggests_the_nearest(orcr):
+    for typed, meant in ("docter", "doctor?"), ("ask", "agent ask?"), ("ls", "task ls or agent ls"):
+        assert f"did you mean {meant}" in orcr.error(typed, check=1)["message"]
+
+
 def test_every_tool_is_offered_and_tab_starts_nothing(orcr):
     def words(*typed):
         return [each["word"] for each in orcr.json("completion", "candidates", "--", *typed)["candidates"]]

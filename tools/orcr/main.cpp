@@ -30,10 +30,23 @@ int fail(const Error& error, bool json) {
   return print(STDERR_FILENO, "error: " + escape_controls(describe(error)) + "\n", exit_code_of(error.code));
 }
 
+// For "ls": "agent ls", "task ls" and so on.
+Strings commands_with_verb(const std::string& verb) {
+  Strings commands;
+  for (const KnownCommand& command : kCommands) {
+    const std::string name(command.name);
+    const auto described = os::run({.argv = {os::tool_path("orcr-" + name), "--describe"}});
+    if (described && contains(described->out, R"("words":)" + wire::to_json(Strings{verb})))
+      commands.push_back(join({name, verb}, " "));
+  }
+  return commands;
+}
+
 Error unknown_command(const std::string& word) {
   std::vector<std::string_view> names(kSwarmVerbs.begin(), kSwarmVerbs.end());
   for (const KnownCommand& command : kCommands) names.push_back(command.name);
-  const auto meant = nearest(word, names);
+  const Strings beneath = commands_with_verb(word);
+  const auto meant = beneath.empty() ? nearest(word, names) : join(beneath, " or ");
   return invalid_request(
       "cli_parse",
       "unknown command " + word + (meant ? " (did you mean " + *meant + "?)" : "") + "; see: orcr --help");

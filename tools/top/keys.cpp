@@ -98,7 +98,7 @@ bool navigate(Key pressed, const Rows& rows, View& view) {
   const Row* row = selected(rows, view);
   if (const auto moved = rows_moved_by(pressed, view.page_rows)) {
     if (view.zoomed || view.helping) {
-      view.panel_scroll = std::max(0, view.panel_scroll.value_or(0) + *moved);
+      view.panel_scroll = std::clamp(view.panel_scroll.value_or(view.panel_first) + *moved, 0, kAllTheWay);
     } else {
       choose(rows, selectable_near(rows, view.index + *moved, *moved < 0 ? -1 : 1), view);
     }

@@ -143,10 +143,11 @@ Lines framed(const Panel& panel, View& view, Size size) {
   const int count = static_cast<int>(panel.body.size());
   const int room = std::max(0, size.height - 1 - static_cast<int>(panel.facts.size()));
   const int hidden = std::max(0, count - room);
-  const int first = std::min(hidden, view.panel_scroll.value_or(panel.shows_end ? hidden : 0));
+  const int first = view.panel_first =
+      std::min(hidden, view.panel_scroll.value_or(panel.shows_end ? hidden : 0));
   const bool scrolls = view.zoomed || view.helping;
-  // One that shows its end goes on following it, until it is scrolled.
-  if (scrolls && hidden > 0) view.panel_scroll = first;
+  if (view.panel_scroll) view.panel_scroll = first;
+  if (panel.shows_end && first == hidden) view.panel_scroll.reset();  // So that it follows the end again.
   std::string aside;
   if (hidden > 0 && scrolls) aside = fmt::format(" {}-{} of {} ", first + 1, first + room, count);
   if (hidden > 0 && !scrolls && !panel.shows_end)

@@ -75,7 +75,8 @@ struct View {
 
   bool zoomed = false;  // The panel fills the screen.
   bool helping = false;
-  std::optional<int> panel_scroll;
+  std::optional<int> panel_scroll;  // Unset: its start, or for a screen its end.
+  int panel_first = 0;              // The line that it last began with.
 
   std::optional<Prompt> prompt;
   bool pasting = false;
