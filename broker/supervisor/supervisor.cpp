@@ -154,8 +154,9 @@ void Supervisor::restart(const ServerRestart& request, const Reply<ServerState>&
        [child, reply] {
          const ServiceStatus& status = child->status();
          if (status.state == ServiceState::running) return reply(ServerState{"restarted"});
-         reply(
-             environment_error("server_start_failed", status.name + " failed: " + status.error.value_or("")));
+         reply(environment_error(
+             "server_start_failed",
+             status.name + " failed; see: orcr server logs. The last error: " + status.error.value_or("")));
        });
 }
 

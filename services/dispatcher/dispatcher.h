@@ -20,9 +20,11 @@ class Dispatcher {
   void cut_short(Run& run, const Ending& ending);
   void halt(Run& run, const Error& error);
   void watch_deadline(Run& run);
-  void resume_providers();
   // Once the task has no work under way.
   void after_work(const std::string& key, Action action);
+
+  // providers.cpp
+  void resume_providers();
 
   // runs.cpp
   void schedule();
@@ -35,13 +37,18 @@ class Dispatcher {
   void make_request(const Work& work);
   void apply(Run& run, const Work& work, Effects effects);
   void conclude(Run& run, const Work& work);
-  void pause_provider(const ProviderPause& pause);
-  void watch_pauses();
+  void spend(Run& run, int64_t tokens);
+
+  // hearing.cpp
+  void listen();
   void hear(const JournalEntry& entry);
   void hear_usage(const AgentUsage& usage);
-  void spend(Run& run, int64_t tokens);
   void look_again(const std::string& project);
   void compare_claims();
+
+  // providers.cpp
+  void pause_provider(const ProviderPause& pause);
+  void watch_pauses();
   void make_room();
 
   // runs.cpp

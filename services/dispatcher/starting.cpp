@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/base/random.h"
+#include "common/config/providers.h"
 #include "services/dispatcher/commands.h"
 
 namespace orcr::dispatch {
@@ -10,27 +11,9 @@ namespace {
 Status require_ready(const Task& task) {
   if (!task.not_ready && task.status == TaskStatus::open) return {};
   return state_conflict("not_ready",
-                        fmt::format("{} is not ready: {}", task.id,
+                        fmt::format("{0} is not ready: {1}; see: orcr task show {0}", task.id,
                                     task.not_ready.value_or("it is " + std::string(name_of(task.status)))))
       .with("current_status", task.status);
-}
-
-// Otherwise a missing reviewer would come to light only after a worker had spent its tokens.
-Status require_installed(const std::string& provider, const Config& config, const Environment& env) {
-  const auto custom = config.providers.find(provider);
-  const bool has_command = custom != config.providers.end() && !custom->second.command.empty();
-  const std::string program = has_command ? custom->second.command.front() : provider;
-  const bool known = has_command || std::ranges::count(kBuiltInProviders, provider) > 0;
-  const auto path = env.find("PATH");
-  if (known && (contains(program, "/") || os::find_program(program, path == env.end() ? "" : path->second)))
-    return {};
-  const std::string fix =
-      known ? "install it, or choose another in orcr.json" : "add it to config.json, or choose another";
-  return Error{ErrorCode::integration_missing, fmt::format("{} {}; {}", known ? program : provider,
-                                                           known ? "is not on PATH" : "is no provider", fix)}
-      .with("provider", provider)
-      .with("missing", Strings{"orcr"})
-      .with("fix", fix);
 }
 
 }  // namespace
@@ -44,8 +27,9 @@ Environment environment_for_work(const std::optional<Environment>& callers, cons
 Result<Run*> Commands::open_run(Draft& draft) {
   RunRecord& record = draft.record;
   const Crew crew = crew_for(record.options, record.config, service_.config());
+  // Otherwise a missing reviewer would come to light only after a worker had spent its tokens.
   for (const std::string& provider : {crew.worker, crew.reviewer.value_or(crew.worker)}) {
-    ORCR_CHECK(require_installed(provider, service_.config(), draft.env));
+    ORCR_CHECK(command_of(provider, service_.config(), draft.env, record.options.project.root));
   }
   record.id = record.summary.run = new_uuid();
   record.started_at = now();

@@ -11,6 +11,11 @@ Error only_for_people(std::string_view action, const std::string& role) {
                         fmt::format("a swarm's own {} may not {}; that is for a person", role, action));
 }
 
+Error already_closed(const Task& task) {
+  return state_conflict("closed",
+                        fmt::format("{0} is already closed; to undo that: orcr task reopen {0}", task.id));
+}
+
 Strings ids_of(const ManyTasks& found) {
   Strings ids;
   for (const Task& task : found.tasks) ids.push_back(task.id);
@@ -22,7 +27,7 @@ Strings ids_of(const ManyTasks& found) {
 void Commands::handle(const SwarmWait& request, const Reply<RunSummary>& reply) {
   if (const auto summary = roster_.summary_of(request.run)) return reply(*summary);
   if (!roster_.runs.contains(request.run))
-    return reply(not_found("there is no such run").with("target", request.run));
+    return reply(not_found("there is no such run; see: orcr swarm status").with("target", request.run));
   dispatcher_.after_run(request.run, [this, request, reply] { handle(request, reply); });
 }
 
@@ -128,8 +133,7 @@ void Commands::handle(const WorkCancel& request, const Reply<ManyTasks>& reply) 
     const Strings ids = ids_of(found);
     for (const Task& task : found.tasks) {
       if (task.id == request.caller_task) return reply(only_for_people("cancel its own task", "agent"));
-      if (task.status == TaskStatus::closed)
-        return reply(state_conflict("closed", task.id + " is already closed"));
+      if (task.status == TaskStatus::closed) return reply(already_closed(task));
     }
     // What was not running, or had not been claimed yet, is still to be set aside.
     const auto set_aside_the_rest = [this, request, ids, reply](const ManyTasks& stopped) {
@@ -164,7 +168,7 @@ void Commands::handle(const WorkCheckout& request, const Reply<CheckedOut>& repl
           "task_running",
           fmt::format("{0} is being worked on; stop it first with `orcr task cancel {0}`", task.id)));
     }
-    if (task.status == TaskStatus::closed) return reply(state_conflict("closed", task.id + " is closed"));
+    if (task.status == TaskStatus::closed) return reply(already_closed(task));
     const std::string branch = work != nullptr ? work->branch : task.branch.value_or(record.branch);
     const Site site{record.options.project, task.id, branch, record.config.recipe(), record.git, draft.env};
     consult(RepoPrepare{site, Refresh::keep}, reply,

@@ -1,12 +1,11 @@
 #include "services/repo/checks.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "common/base/random.h"
 #include "common/service/job_runner.h"
 #include "services/repo/ground.h"
+#include "services/repo/outcome.h"
 #include "services/repo/setup.h"
 #include "services/repo/target.h"
 #include "services/repo/task_branch.h"
@@ -18,38 +17,9 @@ namespace {
 constexpr const char* kRunCommands =
     R"(for orcr_command; do printf '$ %s\n' "$orcr_command"; (set --; eval "$orcr_command") || exit; done)";
 
-constexpr int64_t kMaxOutputBytes = int64_t{256} << 20;
 constexpr int kMaxReruns = 2;
-constexpr size_t kOutputHead = 3000;
-constexpr size_t kOutputTail = 10'000;
 
-Path output_file(const os::Job& job) { return job.folder() / "output"; }
 Path label_file(const os::Job& job) { return job.folder() / "label"; }
-
-bool is_flooding(const os::Job& job) { return os::size_of(output_file(job)) > kMaxOutputBytes; }
-
-// A compiler's first error is at the start, and a test runner's summary at the end.
-std::string excerpt_of(const Path& file) {
-  const auto size = static_cast<size_t>(os::size_of(file));
-  if (size <= kOutputHead + kOutputTail) return os::read_range(file, 0, size).value_or("");
-  const std::string head = os::read_range(file, 0, kOutputHead + 4).value_or("");
-  const std::string tail =
-      os::read_range(file, static_cast<int64_t>(size - kOutputTail - 4), kOutputTail + 4).value_or("");
-  return fmt::format("{}\n[{} bytes left out]\n{}", head_of(head, kOutputHead),
-                     size - kOutputHead - kOutputTail, tail_of(tail, kOutputTail));
-}
-
-CheckResult judge(const os::Job& job, const os::JobState& state, Duration timeout) {
-  const bool ended_itself = state.exit && !state.timed_out && !state.stopped;
-  if (ended_itself && state.exit->ok()) return {.passed = true};
-  std::string ending = ended_itself ? os::to_string(*state.exit) : "stopped before it finished";
-  if (state.timed_out) ending = "timed out after " + to_string(timeout);
-  if (state.stopped && is_flooding(job))
-    ending = fmt::format("stopped, as it printed over {} MiB; make it print less", kMaxOutputBytes >> 20);
-  const std::string output = excerpt_of(output_file(job));
-  return {.inconclusive = !ended_itself || state.exit->code == 126 || state.exit->code == 127,
-          .output = fmt::format("{}\n[{}]", trim(output), state.failure.value_or(ending))};
-}
 
 CheckResult called_off() { return {.ran = false, .inconclusive = true, .output = "[called off]"}; }
 

@@ -21,6 +21,12 @@ std::string branch_ref_in(const Path& git_dir) {
   return head.starts_with("ref: ") ? head.substr(5) : "";
 }
 
+Error bad_branch_name(const std::string& name) {
+  return invalid_request(
+      "invalid_name",
+      fmt::format("\"{}\" cannot be a branch's name; choose another, such as feature/pay", name));
+}
+
 Status require_recent_git(const Git& git) {
   const std::string version = ORCR_TRY(git.line({"version"}));
   const std::vector<std::string_view> parts =
@@ -80,12 +86,14 @@ Result<GitSetup> inspect(const RepoInspect& request) {
   const Git git(request.project.root, request.env);
   ORCR_CHECK(require_recent_git(git));
   if (request.branch && !is_branch_name(*request.branch)) {
-    return invalid_request("invalid_name", fmt::format("\"{}\" cannot be a branch's name", *request.branch));
+    return bad_branch_name(*request.branch);
   }
   const Objects objects = ORCR_TRY(Objects::open(request.project, request.env));
   if (objects.setting("extensions.objectFormat") == "sha256" ||
       objects.setting("extensions.refStorage") == "reftable") {
-    return environment_error("unsupported_repository", "SHA-256 and reftable repositories are not supported");
+    return environment_error("unsupported_repository",
+                             "SHA-256 and reftable repositories are not supported; work in a clone made with "
+                             "git's default formats");
   }
   const auto here = git::find_checkout(request.folder);
   const auto head = here ? objects.head_of(here->git_dir) : std::nullopt;
@@ -129,7 +137,8 @@ std::string digest_of_hooks(const Objects& objects, const Path& folder) {
 
 Result<std::string> tip_of(const Objects& objects, const Site& site) {
   if (const auto tip = objects.resolve(std::string(kBranchPrefix) + site.branch)) return *tip;
-  return not_found(fmt::format("the branch {} is gone", site.branch));
+  return not_found(
+      fmt::format("the branch {} is gone; make it again, or give the task another", site.branch));
 }
 
 Result<std::optional<std::string>> ensure_target(const Objects& objects, const Site& site) {
@@ -137,7 +146,7 @@ Result<std::optional<std::string>> ensure_target(const Objects& objects, const S
   const std::lock_guard guard(lock);
   if (tip_of(objects, site)) return std::optional<std::string>();
   if (!is_branch_name(site.branch)) {
-    return invalid_request("invalid_name", fmt::format("\"{}\" cannot be a branch's name", site.branch));
+    return bad_branch_name(site.branch);
   }
   const std::string from = site.git.checked_out ? std::string(kBranchPrefix) + *site.git.checked_out : "HEAD";
   ORCR_CHECK(Git(site.project.root, site.env)({"branch", "--quiet", "--no-track", site.branch, from}));

@@ -206,7 +206,8 @@ Result<Patch> diff(const RepoDiff& request) {
     from = objects.merge_base(*to, *base);
   }
   if (!from || !to) {
-    return not_found(fmt::format("{} has no work that is waiting to land", request.task))
+    return not_found(
+               fmt::format("{0} has no work that is waiting to land; see: orcr task show {0}", request.task))
         .with("target", request.task);
   }
   return objects.patch(*from, *to, request.paths, static_cast<size_t>(request.limit));

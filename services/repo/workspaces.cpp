@@ -36,8 +36,10 @@ void Workspaces::set_up(const Site& site, const Workspace& workspace, const Then
         if (!result) return done(result.error());
         // If the task's own work broke it, its worker can mend it.
         if (result->passed || workspace.has_work) return done(workspace);
-        done(environment_error("setup_failed",
-                               "\"setup\" in orcr.json fails in a fresh worktree:\n" + result->output));
+        done(environment_error(
+            "setup_failed",
+            "\"setup\" in orcr.json fails in a fresh worktree; mend it, and try it with `orcr doctor`:\n" +
+                result->output));
       });
 }
 

@@ -185,3 +185,10 @@ def test_a_missing_target_is_created_and_a_retargeted_task_brings_only_its_own_w
     shop.tasks.out("update", "t-2", "--status", "open", "--metadata", "branch=old")
     shop.work("t-2")
     assert shop.files("old") == {"two"}
+
+
+def test_a_gates_colours_are_kept_out_of_the_feedback(shop):
+    shop.configure(gate=[r"test ! -e bad || { printf '\033[1;3%dm%s\033[m\n' 1 FAILED; false; }"])
+    shop.add("t-1", worker="touch work; if ((TURN == 1)); then touch bad; else rm bad; fi")
+    shop.work("t-1")
+    assert "\nFAILED\n" in shop.prompts("t-1")[1]

@@ -1,4 +1,6 @@
 // The agents that would work and review, and whether they trust the repository. Their files are only read.
+#include "common/config/providers.h"
+
 #include <algorithm>
 #include <set>
 
@@ -36,31 +38,25 @@ void check_trust(Examination& exam, const std::string& provider, const std::stri
   exam.warn("trust", provider + " has not been told to trust this repository", fix);
 }
 
-std::optional<std::string> program_of(const std::string& provider, const Config& config) {
-  const auto own = config.providers.find(provider);
-  if (own != config.providers.end() && !own->second.command.empty()) return own->second.command.front();
-  return std::ranges::count(kBuiltInProviders, provider) > 0 ? std::optional(provider) : std::nullopt;
-}
-
-std::string advice_without(const std::string& provider, const std::string& setting) {
+std::string other_choice(const std::string& provider, const std::string& setting) {
   for (const std::string_view other : kBuiltInProviders) {
     if (other != provider && on_path(std::string(other)))
-      return fmt::format(R"(install it, or use {}: set {} to "{}")", other, setting, other);
+      return fmt::format(R"(or use {}: set {} to "{}")", other, setting, other);
   }
-  return "install it and log in, or set " + setting + " to another; see: orcr help providers";
+  return "or set " + setting + " to another; see: orcr help providers";
 }
 
 void check_provider(Examination& exam, const std::string& provider, const std::string& setting) {
-  const auto program = program_of(provider, exam.config);
-  if (!program)
-    return exam.fail("provider", provider + " is no provider",
-                     "mend " + setting + "; see: orcr help providers");
-  const auto path = on_path(*program);
-  if (!path) return exam.fail("provider", *program + " is not on PATH", advice_without(provider, setting));
+  const auto command = command_of(provider, exam.config, os::current_environment(), {});
+  if (!command) {
+    const std::string& message = command.error().message;
+    return exam.fail("provider", message.substr(0, message.find(';')),
+                     command.error().detail("fix") + "; " + other_choice(provider, setting));
+  }
   if (provider == "claude" && !claude_state()["hasCompletedOnboarding"].boolean()) {
     exam.warn("provider", "claude has not been set up", "run claude once, and log in");
   } else {
-    exam.ok("provider", provider + ": " + path->string());
+    exam.ok("provider", provider + ": " + command->front());
   }
   if (exam.project) check_trust(exam, provider, exam.project->root);
 }

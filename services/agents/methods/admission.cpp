@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/base/random.h"
+#include "common/config/providers.h"
 #include "common/os/spool_writer.h"
 #include "common/protocol/agent_events.h"
 #include "common/protocol/agent_path.h"
@@ -27,13 +28,6 @@ struct LaunchNote {
   std::optional<Duration> timeout;
   ORCR_FIELDS(LaunchNote, uuid, path, agent, argv, cwd, model, effort, permissions, gc, timeout);
 };
-
-Error missing_provider(const std::string& provider, const std::string& problem, const std::string& fix) {
-  return Error{ErrorCode::integration_missing, problem + "; " + fix}
-      .with("provider", provider)
-      .with("missing", Strings{"orcr"})
-      .with("fix", fix);
-}
 
 class Admission {
  public:
@@ -150,15 +144,8 @@ class Admission {
     const Config& config = desk_.service.config();
     const std::string name = agent_.agent.value_or(config.defaults.agent);
     agent_.agent = name;
-    const ProviderConfig own =
-        config.providers.contains(name) ? config.providers.at(name) : ProviderConfig{.command = {name}};
-    record_->adapter = own.kind ? std::string(name_of(*own.kind)) : name;
-    if (!own.kind && std::ranges::find(kBuiltInProviders, name) == kBuiltInProviders.end()) {
-      return missing_provider(
-          name, "there is no provider " + name,
-          fmt::format("use one of {}, or define providers.{} in config.json and run: orcr server restart",
-                      fmt::join(kBuiltInProviders, ", "), name));
-    }
+    const auto kind = config.providers.contains(name) ? config.providers.at(name).kind : std::nullopt;
+    record_->adapter = kind ? std::string(name_of(*kind)) : name;
     if (const auto defaults = config.defaults.providers.find(name);
         defaults != config.defaults.providers.end()) {
       if (!agent_.model) agent_.model = defaults->second.model;
@@ -172,15 +159,7 @@ class Admission {
         !job_.cwd.starts_with('/') || !std::filesystem::is_directory(job_.cwd, error)) {
       return invalid_request("bad_cwd", job_.cwd + " is not the full path of a folder; give another --cwd");
     }
-    job_.argv = own.command;
-    const auto program = os::find_program(job_.argv.front(), job_.env["PATH"], job_.cwd);
-    if (!program) {
-      const std::string_view install = record_->provider().traits().install;
-      return missing_provider(
-          name, "cannot find the program " + job_.argv.front(),
-          install.empty() ? "install it, or put it on PATH" : "install it: " + std::string(install));
-    }
-    job_.argv.front() = *program;
+    job_.argv = ORCR_TRY(command_of(name, config, job_.env, job_.cwd));
     job_.grace = millis(config.integrations.contains(name) ? config.integrations.at(name).shutdown_grace_ms
                                                            : IntegrationConfig{}.shutdown_grace_ms);
     return {};

@@ -84,11 +84,8 @@ Path claude_transcript(const Path& config, const std::string& session_id, std::s
 class Claude final : public Provider {
  public:
   [[nodiscard]] Traits traits() const override {
-    return {.announces_tools = true,
-            .keeps_transcript = true,
-            .keeps_subagents_apart = true,
-            .resumable = true,
-            .install = "npm install -g @anthropic-ai/claude-code"};
+    return {
+        .announces_tools = true, .keeps_transcript = true, .keeps_subagents_apart = true, .resumable = true};
   }
 
   Result<bool> plan(const LaunchPlan& plan) const override {

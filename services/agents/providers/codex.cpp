@@ -114,11 +114,7 @@ void count_codex_tokens(wire::Node payload, Session& session) {
 class Codex final : public Provider {
  public:
   [[nodiscard]] Traits traits() const override {
-    return {.announces_tools = true,
-            .keeps_transcript = true,
-            .resumable = true,
-            .found_by_prompt = true,
-            .install = "npm install -g @openai/codex"};
+    return {.announces_tools = true, .keeps_transcript = true, .resumable = true, .found_by_prompt = true};
   }
 
   Result<bool> plan(const LaunchPlan& plan) const override {

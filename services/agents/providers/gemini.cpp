@@ -69,10 +69,7 @@ Pulse gemini_pulse(std::string_view title) {
 class Gemini final : public Provider {
  public:
   [[nodiscard]] Traits traits() const override {
-    return {.takes_input_mid_turn = false,
-            .announces_tools = true,
-            .resumable = true,
-            .install = "npm install -g @google/gemini-cli"};
+    return {.takes_input_mid_turn = false, .announces_tools = true, .resumable = true};
   }
 
   Result<bool> plan(const LaunchPlan& plan) const override {

@@ -24,7 +24,7 @@ wire::Object opencode_permissions(const LaunchPlan& plan) {
 class Opencode final : public Provider {
  public:
   [[nodiscard]] Traits traits() const override {
-    return {.resumable = true, .interrupt_keys = "\x1b[27u\x1b[27u", .install = "npm install -g opencode-ai"};
+    return {.resumable = true, .interrupt_keys = "\x1b[27u\x1b[27u"};
   }
 
   Result<bool> plan(const LaunchPlan& plan) const override {

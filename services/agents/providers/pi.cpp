@@ -6,9 +6,7 @@ namespace {
 
 class Pi final : public Provider {
  public:
-  [[nodiscard]] Traits traits() const override {
-    return {.resumable = true, .install = "npm install -g @mariozechner/pi-coding-agent"};
-  }
+  [[nodiscard]] Traits traits() const override { return {.resumable = true}; }
 
   // pi has no guard of its own: a tool is either there or not.
   Result<bool> plan(const LaunchPlan& plan) const override {

@@ -94,7 +94,6 @@ class Provider {
     bool resumable = false;
     bool found_by_prompt = false;  // locate() needs the session's `awaited`.
     std::string_view interrupt_keys = "\x1b";
-    std::string_view install = {};  // The command that installs it.
   };
 
   Provider() = default;
