@@ -4,6 +4,7 @@ import time
 from support.bus import Bus
 from support.measure import cpu_ms, memory_mb, report, server_pids
 from support.orcr import Orcr
+from support.repository import Repository
 from support.screen import Screen
 
 AGENTS = 1000
@@ -20,6 +21,9 @@ def figure_thousand_agents():
     with Orcr() as orcr:
         orcr.configure(concurrency={"max": AGENTS}, providers={"cat": {"kind": "oneshot", "command": ["cat"]},
                                                                "slow": {"kind": "oneshot", "command": ["sleep", "900"]}})
+        repo = Repository(orcr.cwd, orcr.env)
+        repo.write({"orcr.json": '{"gate": ["true"]}'})
+        orcr.run("swarm", "start", "-a", "cat")  # It has no tasks, but each event now has its status read too.
         with Bus(orcr) as bus:
             paths = [f"team{number % 20}/a{number}" for number in range(AGENTS)]
             for number, path in enumerate(paths):

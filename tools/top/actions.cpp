@@ -65,6 +65,9 @@ void offer_need(const Project& project, const Need& need, Offers& offers) {
     const TaskUpdate reopen{project, {task}, {.status = TaskStatus::open}, os::variable("ORCR_TASK")};
     offers.push_back(
         {'a', "try again", confirming("Reopen " + task + "?", order(reopen, "reopened " + task))});
+  } else if (need.command == "orcr swarm resume") {
+    const SwarmDirect resume{.project = project, .directive = Directive::resume, .caller_role = role};
+    offers.push_back({'a', "go on", confirming("Is that dealt with?", order(resume, "resumed"))});
   }
 }
 

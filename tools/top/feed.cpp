@@ -69,22 +69,31 @@ void Feed::load(const R& request, Keep keep) {
     } else {
       world_.trouble = response.error().message;
     }
-    news_ = true;
-    if (--loading_ > 0) return;
-    world_.loaded = true;
-    const int64_t pause =
-        std::max(std::ssize(world_.agents) + std::ssize(world_.loops), 5 * (awake_ms() - loading_since_));
-    listen_at_ =
-        awake_ms() + std::clamp(pause, kLeastPause.ms, link_.online() ? kLongestPause.ms : kLeastPause.ms);
+    if (--loading_ == 0) publish();
   });
+}
+
+void Feed::publish() {
+  if (arrived_.agents) world_.agents = std::move(*arrived_.agents);
+  if (arrived_.loops) world_.loops = std::move(*arrived_.loops);
+  if (arrived_.swarm) {
+    world_.swarm = std::move(*arrived_.swarm);
+    world_.swarm_at = now();
+  }
+  arrived_ = {};
+  news_ = world_.loaded = true;
+  // A millisecond for each row bounds our own share of a core, and the time taken bounds the server's.
+  const int64_t pause =
+      std::max(std::ssize(world_.agents) + std::ssize(world_.loops), 5 * (awake_ms() - loading_since_));
+  listen_at_ = awake_ms() + std::clamp(pause, kLeastPause.ms, kLongestPause.ms);
 }
 
 void Feed::reload(Stale stale) {
   loading_since_ = awake_ms();
   // What failed is not known, so everything is tried again.
   if (!std::exchange(world_.trouble, {}).empty()) stale = {};
-  if (stale.agents) load(agents_, [this](AgentList list) { world_.agents = std::move(list.agents); });
-  if (stale.loops) load(LoopLs{}, [this](LoopList list) { world_.loops = std::move(list.loops); });
+  if (stale.agents) load(agents_, [this](AgentList list) { arrived_.agents = std::move(list.agents); });
+  if (stale.loops) load(LoopLs{}, [this](LoopList list) { arrived_.loops = std::move(list.loops); });
   if (stale.swarm && world_.project) reload_swarm(*world_.project);
   if (loading_ == 0) listen_at_ = awake_ms() + kLeastPause.ms;
   if (stale.agents && !fetched_.agent.empty() && !fetch_at_) fetch_at_ = awake_ms() + kLeastPause.ms;
@@ -92,9 +101,7 @@ void Feed::reload(Stale stale) {
 
 void Feed::reload_swarm(const Project& project) {
   load(SwarmStatus{project}, [this, project](SwarmReport report) {
-    world_.swarm = std::move(report);
-    world_.swarm_at = now();
-    const auto& runs = world_.swarm.swarms;
+    const auto& runs = arrived_.swarm.emplace(std::move(report)).swarms;
     const TaskScope scope = runs.size() == 1 && !runs.front().task ? runs.front().scope : TaskScope{};
     load(TaskCount{project, scope}, [this](TaskCounts counts) { world_.backlog = counts; });
     load(TaskCandidates{project, scope, kReadyTasksShown},

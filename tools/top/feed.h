@@ -24,12 +24,20 @@ class Feed {
     bool swarm = true;
   };
 
+  // What rows point into. It enters the World all at once, so that they are made once.
+  struct Arrived {
+    std::optional<std::vector<Agent>> agents;
+    std::optional<std::vector<LoopInfo>> loops;
+    std::optional<SwarmReport> swarm;
+  };
+
   void listen();
   Stale take(const JournalPage& page);
   void reload(Stale stale);
   void reload_swarm(const Project& project);
   template <Request R, class Keep>
   void load(const R& request, Keep keep);
+  void publish();
   void fetch(const Subject& subject);
 
   Link& link_;
@@ -37,6 +45,7 @@ class Feed {
   AgentLs agents_;
   std::optional<int64_t> cursor_;
   std::optional<int64_t> listen_at_ = 0;
+  Arrived arrived_;
   int loading_ = 0;
   int64_t loading_since_ = 0;
   bool news_ = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cwchar>
 
 namespace orcr::top {
@@ -16,6 +17,11 @@ struct Glyph {
 bool reshapes_text(wchar_t code) {
   return (code >= 0x200B && code <= 0x200F) || (code >= 0x202A && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069) || code == 0xFE0F;
+}
+
+// Most text is, and then each byte is a cell.
+bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
 }
 
 std::vector<Glyph> glyphs_of(std::string_view raw) {
@@ -59,6 +65,7 @@ void wrap_line(std::string_view line, int width, Strings& rows) {
 }  // namespace
 
 int width_of(std::string_view text) {
+  if (is_plain_ascii(text)) return static_cast<int>(text.size());
   int width = 0;
   for (const Glyph& glyph : glyphs_of(text)) width += glyph.width;
   return width;
@@ -72,6 +79,8 @@ int width_of(const Line& line) {
 
 std::string fitted(std::string_view text, int width) {
   if (width <= 0) return "";
+  if (std::ssize(text) <= width && is_plain_ascii(text))
+    return std::string(text).append(width - text.size(), ' ');
   const std::vector<Glyph> glyphs = glyphs_of(text);
   int whole = 0;
   for (const Glyph& glyph : glyphs) whole += glyph.width;

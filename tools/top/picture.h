@@ -13,6 +13,7 @@ struct Span {
   std::string text;
   Tone tone = Tone::plain;
   bool inverse = false;
+  bool operator==(const Span&) const = default;
 };
 using Line = std::vector<Span>;
 
@@ -24,6 +25,7 @@ struct Size {
 struct Picture {
   std::vector<Line> lines;
   std::optional<int> cursor;  // Its column on the last line.
+  bool operator==(const Picture&) const = default;
 };
 
 // These four take anyone's text. What they give has no control character, and is valid UTF-8.

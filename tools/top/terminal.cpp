@@ -138,21 +138,23 @@ std::optional<Key> Terminal::next_key() const {
 
 Size Terminal::size() { return {COLS, LINES}; }
 
-void Terminal::draw(const Picture& picture) {
+void Terminal::draw(Picture picture) {
+  if (entered_ && picture == drawn_ && !is_cleared(curscr)) return;
+  drawn_ = std::move(picture);
   if (!std::exchange(entered_, true))
     std::ignore = os::write_all(STDOUT_FILENO, "\x1b[?2004h");  // Mark pastes.
   werase(stdscr);
   int row = 0;
-  for (const Line& line : picture.lines) {
+  for (const Line& line : drawn_.lines) {
     wmove(stdscr, row++, 0);
     for (const Span& span : line) {
       wattrset(stdscr, static_cast<int>(attributes_of(span, coloured_)));
       waddstr(stdscr, (unicode_ ? span.text : in_ascii(span.text)).c_str());
     }
   }
-  wmove(stdscr, LINES - 1, picture.cursor.value_or(0));
+  wmove(stdscr, LINES - 1, drawn_.cursor.value_or(0));
   wrefresh(stdscr);
-  curs_set(picture.cursor ? 1 : 0);
+  curs_set(drawn_.cursor ? 1 : 0);
 }
 
 }  // namespace orcr::top

@@ -20,7 +20,7 @@ class Terminal {
   std::optional<Key> next_key() const;
 
   [[nodiscard]] static Size size();
-  void draw(const Picture& picture);
+  void draw(Picture picture);
   // Gives the terminal back until the next `draw`.
   void leave();
 
@@ -30,6 +30,7 @@ class Terminal {
   bool unicode_;
   bool coloured_;
   bool entered_ = false;
+  Picture drawn_;
   os::Fd signals_;
   os::Poller input_;
 };
