@@ -19,8 +19,9 @@ def percent_of_core(pids, meanwhile):
 
 def figure_thousand_agents():
     with Orcr() as orcr:
-        orcr.configure(concurrency={"max": AGENTS}, providers={"cat": {"kind": "oneshot", "command": ["cat"]},
-                                                               "slow": {"kind": "oneshot", "command": ["sleep", "900"]}})
+        orcr.configure(concurrency={"max": AGENTS})
+        for name, command in ("cat", ["cat"]), ("slow", ["sleep", "900"]):
+            orcr.configure(providers={name: {"kind": "oneshot", "command": command}})
         repo = Repository(orcr.cwd, orcr.env)
         repo.write({"orcr.json": '{"gate": ["true"]}'})
         orcr.run("swarm", "start", "-a", "cat")  # It has no tasks, but each event now has its status read too.

@@ -112,7 +112,8 @@ def test_it_copes_with_resizing_and_with_the_server_going_away(orcr, fleet):
 
 def test_swarm_start_shows_the_work_and_keys_deal_with_what_needs_a_person(shop):
     orcr, go, gated = shop.orcr, shop.orcr.channel("go"), shop.orcr.channel("gated")
-    shop.configure(protected=["*.lock"], gate=[f"! test -e t-slow.txt -a -z \"$(git branch --show-current)\" || read -r _ <{gated}"])
+    is_landing = 'test -e t-slow.txt -a -z "$(git branch --show-current)"'
+    shop.configure(protected=["*.lock"], gate=[f"! {is_landing} || read -r _ <{gated}"])
     shop.add("t-held", worker="echo pinned >deps.lock")
     shop.add("t-slow", worker=f"read -r _ <{go}; echo x >t-slow.txt")
     shop.add("t-next", depends_on=["t-slow"], worker="echo 'No key.' >BLOCKED.md")

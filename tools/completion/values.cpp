@@ -14,6 +14,8 @@
 namespace orcr::completion {
 namespace {
 
+constexpr int kMostTasksOffered = 1000;  // Until a letter has been typed.
+
 bool is_any(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, word) > 0;
 }
@@ -37,6 +39,11 @@ Result<Candidates> agents(const Place& place, const std::string& typed) {
 
 Result<Candidates> tasks(const Place& place, const std::string& typed) {
   TaskFilter filter;
+  if (typed.empty()) {
+    filter.limit = kMostTasksOffered;
+  } else {
+    filter.text = typed;
+  }
   const std::string verb = place.flag.empty() ? place.command.back() : "";
   if (is_any(verb, {"work", "claim"})) filter.view = TaskView::ready;
   if (verb == "reopen" || (verb == "show" && !typed.empty())) filter.view = TaskView::all;

@@ -8,8 +8,8 @@ namespace orcr::top {
 // A character, or one of these.
 using Key = char32_t;
 namespace key {
+inline constexpr Key escape = 0x1B;
 enum : Key {
-  escape = 0x1B,
   up = 0x110000,
   down,
   left,

@@ -54,7 +54,7 @@ class ListColumns {
   [[nodiscard]] Line line(const Row& row, bool is_selected, Timestamp time) const {
     if (row.key.empty()) return heading_line(row.name, row.tone, width_);
     const int context = row.context.value_or(0);
-    const Line cells =
+    Line cells =
         line({{row.lead, Tone::faint}, {row.name, row.folds ? Tone::strong : Tone::plain}},
              {row.status, row.tone}, row.who, row.tokens > 0 ? abbreviated(row.tokens) : "",
              {row.context ? fmt::format("{}%", context) : "", context >= 80   ? Tone::bad

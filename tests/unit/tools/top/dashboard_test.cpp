@@ -57,7 +57,7 @@ class Top : public testing::Test {
 
 TEST_F(Top, TextIsMeasuredInCells) {
   EXPECT_EQ(fitted("日本語", 4), "日… ");
-  EXPECT_EQ(fitted("e\u0301\u202Ex", 3), "e\u0301x ");
+  EXPECT_EQ(fitted("e\u0301\u202Ex\u202C", 3), "e\u0301x ");
   EXPECT_EQ(fitted("\x1b\xff", 6), "\\x1b\uFFFD ");
   EXPECT_EQ(wrapped("one two three\n日本語語", 7), (Strings{"one two", "three", "日本語", "語"}));
   EXPECT_EQ(abbreviated(999) + abbreviated(12'449) + abbreviated(999'950), "99912.4k1.0M");
