@@ -47,6 +47,11 @@ Status check_parent(const Backlog& backlog, Key key, const Task& task) {
   return {};
 }
 
+size_t weight_of(const Task& task) {
+  return text_bytes(task) + task.title.size() + task.close_reason.value_or("").size() +
+         task.blocked_reason.value_or("").size();
+}
+
 // `change` gives what each task is to become.
 Result<ManyTasks> change_each(Changes& changes, const Strings& ids,
                               const std::optional<std::string>& caller_task,
@@ -54,13 +59,15 @@ Result<ManyTasks> change_each(Changes& changes, const Strings& ids,
   const Backlog& backlog = changes.backlog();
   const Keys keys = ORCR_TRY(backlog.resolve_all(ids));
   size_t bytes = 0;
+  size_t left = keys.size();
   for (const Key key : keys) {
     const Task before = backlog.load(key);
     ORCR_CHECK(refuse_own_task(caller_task, before.id));
     Task after = ORCR_TRY(change(before));
-    bytes += text_bytes(after) + after.title.size() + after.close_reason.value_or("").size() +
-             after.blocked_reason.value_or("").size();
-    if (bytes > kMaxChangedBytes) {
+    // Each of the rest will be at least as large as what this one gained, so most refusals come at the first.
+    const size_t gained = std::max(weight_of(after), weight_of(before)) - weight_of(before);
+    bytes += weight_of(after);
+    if (bytes + gained * --left > kMaxChangedBytes) {
       return invalid_request(
           "too_large",
           fmt::format(

@@ -297,7 +297,7 @@ def time_all(tasks):
         home = Home(orcr, tasks, wide)
         methods, commands = method_cases(home), command_cases(home)
         tools = [tool.name.removeprefix("orcr-") for tool in (BUILD / "bin").glob("orcr-*")]
-        offered = {*orcr.json("api", "schema")["methods"], *(each for tool in tools for each in commands_of(orcr, tool))}
+        offered = set(orcr.json("api", "schema")["methods"]).union(*(commands_of(orcr, tool) for tool in tools))
         cased = {case.split()[0] for case in methods} | {case.partition(",")[0] for case in commands}
         missing = [name for name in offered - cased if not name.startswith(tuple(UNTIMED))]
         assert not missing, f"no case for {missing}"

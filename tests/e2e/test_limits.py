@@ -1,15 +1,18 @@
 """Each limit of orcr-limits(7) is refused with its reason, in bounded memory, and costs no service its life."""
 import json
 import os
+import resource
+import socket
 import sqlite3
 import uuid
+from contextlib import ExitStack
 
 import msgpack
 import pytest
 
 from support.api import Api
 from support.bus import Bus
-from support.history import copy_agent
+from support.history import copy_agent, copy_events
 from support.orcr import SANITIZED
 from support.processes import eventually
 from support.tasks import lines_of
@@ -81,6 +84,28 @@ def test_a_line_on_the_socket(orcr):
         assert why(api.reply()["error"]) == "server_busy"
 
 
+def test_connections_to_the_socket(orcr):
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
+    with Api(orcr) as first, ExitStack() as stack:
+        for number in range(2, 4002):
+            connection = stack.enter_context(socket.socket(socket.AF_UNIX))
+            connection.connect(str(orcr.home / "orcr.sock"))
+            connection.sendall(b"{}\n")
+            assert number == 4001 or connection.recv(1)
+        first.call("agent.ls")
+        with pytest.raises(BlockingIOError):
+            connection.recv(1, socket.MSG_DONTWAIT)
+        first.socket.shutdown(socket.SHUT_RDWR)
+        assert connection.recv(1)
+
+
+def test_a_reply(orcr, bus):
+    for _ in range(37):
+        bus.call("task.create", project=PROJECT, task={"title": "t", "description": "x" * 7 * MIB})
+    assert why(refusal(bus, "task.list", project=PROJECT)) == "frame_too_large"
+    assert len(bus.call("task.list", project=PROJECT, filter={"limit": 2})["tasks"]) == 2
+
+
 @pytest.mark.parametrize("command", [
     "agent run --name a -p -", "agent send a -", "agent wait -", "task create t -d -", "task close -", "memory add -",
     "call agent.ls -", "plan --goal -"])
@@ -112,9 +137,19 @@ def test_what_an_agent_reports(orcr):
         return orcr.error("agent", "ask", "--name", name, "-a", "sh", "-p", script)["message"]
 
     assert "over the limit" in ask("a", "orcr-hook done </dev/zero")
+    assert "32 MiB" in ask("c", "head -c 33M /dev/zero")
     usage = f"orcr-hook usage --input {2 ** 63 - 1};"
     assert len(ask("b", f"{usage * 2} yes | head -c 1M | orcr-hook blocked question; sleep 600")) < 70_000
     assert orcr.json("agent", "ls", "b")["agents"][0]["tokens"]["input"] == 10 ** 12
+
+
+def test_a_transcript_with_an_endless_line(orcr):
+    orcr.configure(providers={"cat": {"kind": "oneshot", "command": ["cat"]}})
+    orcr.run("agent", "ask", "--name", "a", "-a", "cat", "-p", "first")
+    with sparse_file(next(orcr.home.glob("data/a/*/.orcr/spool")), 600 * MIB).open("a") as transcript:
+        transcript.write('\n{"kind": "done", "text": "last"}\n')
+    assert [line.split()[-1] for line in orcr.out("agent", "logs", "a").splitlines()] == ["first", "first", "last"]
+    assert orcr.out("agent", "logs", "a", "--tail", "5") == "assistant [text] last"
 
 
 @pytest.mark.skipif(SANITIZED, reason="it takes minutes")
@@ -139,6 +174,11 @@ def test_a_task(bus):
         assert words in refusal(bus, "task.create", project=PROJECT, task={"title": "t", **task})["message"]
     bus.call("task.create", project=PROJECT, task={"title": "t"})
     assert "200 bytes" in refusal(bus, "task.claim", project=PROJECT, owner="x" * 201)["message"]
+    claim = bus.call("task.claim", project=PROJECT, owner="me")
+    task = claim["task"]["id"]
+    bus.call("task.report", project=PROJECT, id=task, token=claim["token"], evidence=[{"text": "x" * 20_000}] * 51)
+    evidence = bus.call("task.show", project=PROJECT, ids=[task])["tasks"][0]["evidence"]
+    assert [len(each["text"]) for each in evidence] == [16_384] * 50
 
 
 def test_a_request_about_many_tasks(bus):
@@ -177,6 +217,7 @@ def test_an_import(orcr, tasks, bus):
     assert "plain file" in refusal(bus, "task.import", project=PROJECT, file="/dev/zero")["message"]
     one_line = sparse_file(huge, 1000 * MIB)
     assert "64 MiB each" in refusal(bus, "task.import", project=PROJECT, file=str(one_line))["message"]
+    assert "at most 200" in tasks.error("import", "-", input=lines_of([{"id": "x" * 201, "title": "t"}]))["message"]
     assert not list(orcr.home.glob("*.spool"))
 
 
@@ -208,6 +249,22 @@ def test_a_plan(orcr, repo, limit):
     assert limit in orcr.error("plan")["message"]
 
 
+def test_a_list_of_issues_and_a_template(orcr, repo):
+    repo.write({".ctx/git/issues/open.json": "", ".orcr/prompts/planner.md": "x" * 100_001})
+    sparse_file(repo.path / ".ctx/git/issues/open.json", 256 * MIB + 1)
+    assert "256 MiB" in orcr.error("plan")["message"]
+    assert "limit of 100000" in orcr.error("plan", "--goal", "x")["message"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="it takes minutes")
+def test_a_loops_log(orcr, bus):
+    bus.call("loop.create", name="a", cron="@yearly", command=["true"])
+    run = bus.call("loop.run.start", name="a")["run"]
+    orcr.await_event("loop_run.ended")
+    (orcr.home / "data" / run["path"] / "run.log").write_text(lines_of([{"text": "x" * MIB}] * 66))
+    assert len(bus.call("loop.logs", name="a", source="command")["lines"]) == 64
+
+
 def test_a_loop(orcr, bus):
     loop = {"name": "a", "cron": "@yearly", "command": ["sleep", "600"]}
     assert "1000 bytes" in refusal(bus, "loop.create", **{**loop, "cron": "1," * 500 + "1 * * * *"})["message"]
@@ -235,6 +292,24 @@ def test_memories_and_events(bus):
         memory = bus.call("memory.add", project=PROJECT, text="x", tags=[f"{turn}.{n}" for n in range(60)])["memory"]
     assert len(memory["tags"]) == 100
     assert why(refusal(bus, "journal.read", kinds=["*a"] * 1000)) == "too_many"
+
+
+def test_the_journal_drops_its_oldest_events(orcr, tasks):
+    tasks.create("first")
+    orcr.await_event("store.backed_up")
+    copy_events(orcr, 1_000_010)
+    tasks.create("one more")
+    orcr.await_event("task.created", since=1_000_010)
+    assert orcr.error("events", "--since", "1")["details"]["oldest_seq"] == 12
+
+
+def test_a_long_diff_is_cut(shop):
+    shop.configure(approve="human", reviewer=True)
+    shop.add("t", worker="seq 1200000 >long")
+    shop.work("t", check=None)
+    patch = shop.tasks.json("diff", "t")
+    assert patch["cut_short"] and len(patch["diff"]) == 8 * MIB
+    assert 60_000 < len(shop.prompts("t", "reviewer")[0]) < 65_000
 
 
 def test_a_gate_that_prints_for_ever_is_stopped(shop):

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "services/tasks/candidates.h"
 #include "tests/unit/services/tasks/scratch_store.h"
 
