@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from bench.tasks import backlog, deep, wide
 from support.bus import Bus
 from support.history import copy_agent, copy_events
-from support.measure import memory_mb, process_ms, server_pids, time_ms
+from support.measure import process_ms, time_ms
 from support.orcr import BUILD, Orcr
 from support.providers import interactive
 from support.repository import Repository
@@ -353,4 +353,3 @@ def figure_stalls():
                     elapsed = process_ms(orcr, [BUILD / "bin/orcr-call", method, json.dumps(params)])
                 name = f"{method} {' '.join(params.get('filter', params))}, {shape.__name__}"
                 print(f"{name:<50}{elapsed:>10.2f} ms, and held up {probe} for {max(waits):.2f} ms", flush=True)
-            print(f"the server's memory afterwards: {memory_mb(server_pids(orcr)):.0f} MB PSS")

@@ -7,6 +7,7 @@ import pytest
 from support import providers
 from support.api import Api
 from support.measure import memory_mb
+from support.orcr import SANITIZED
 
 
 @pytest.fixture
@@ -111,7 +112,8 @@ def test_a_client_that_never_reads_costs_little_and_holds_up_no_one(orcr, api):
         deaf.socket.sendall((json.dumps({"protocol": 1, "method": "api.schema"}) + "\n").encode() * 2000)
         for _ in range(300):
             assert api.call("agent.ls") == {"agents": []}
-        assert memory_mb([orcr.pid_of("gateway")], "Pss_Anon") < 20  # The replies would be 200 MB.
+        # The replies would be 200 MB. ASan holds on to what is freed.
+        assert SANITIZED or memory_mb([orcr.pid_of("gateway")], "Pss_Anon") < 20
 
 
 def test_stopping_says_goodbye(orcr, api):
