@@ -47,10 +47,10 @@ wire::Document manifest_in(const Path& folder) {
       .value_or(wire::Document());
 }
 
-std::string glob_literal(std::string text) {
-  for (const std::string special : {"\\", "*", "?", "[", "{", "}"})
-    text = replace_all(text, special, "\\" + special);
-  return text;
+std::string glob_literal(const std::string& text) {
+  std::string literal;
+  for (const char letter : text) literal.append(contains("\\*?[{}", {&letter, 1}) ? "\\" : "") += letter;
+  return literal;
 }
 
 // glob(3) has no **, so that stands for up to three levels.
