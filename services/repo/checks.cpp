@@ -202,8 +202,10 @@ void Checks::execute(const Handle& run, const Strings& commands, const std::stri
 void Checks::follow(const Handle& run, Then<CheckResult> then) {
   run->executing = true;
   const os::Job job = run->job.value_or(os::Job({}));
-  const auto stop_a_flood = [job](std::string_view) {
-    if (is_flooding(job)) std::ignore = job.stop();
+  const auto stop_a_flood = [job, &output = run->output](std::string_view) {
+    if (!is_flooding(job)) return;
+    std::ignore = job.stop();
+    output = {};
   };
   run->output = loop_.on_change(job.folder(), stop_a_flood).value_or(Watch());
   run_job(loop_, job, [this, run, job, then = std::move(then)](const os::JobState& state) {
