@@ -73,7 +73,8 @@ Database::Database(const Path& file, Access access) {
       // A new file has nothing to lose while it changes mode, and that would take four syncs.
       script(std::string(os::size_of(file) == 0 ? "PRAGMA synchronous = OFF;" : "") +
              "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-             "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 16777216");
+             "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST; PRAGMA "
+             "journal_size_limit = 16777216");
     }
   } catch (const Failure&) {
     sqlite3_close_v2(handle_);

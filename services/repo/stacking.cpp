@@ -28,7 +28,8 @@ Result<Merged> apply_change(const Objects& objects, const RepoLand& change, cons
                                            .ask({"merge-tree", "--write-tree", "--name-only", "--no-messages",
                                                  "-z", stand_in, change.head}));
     const Strings fields = nul_separated(output.out);
-    if (fields.empty()) return server_error("git", "git merge-tree failed: " + output.err);
+    if (fields.empty() || output.exit.code > 1)
+      return server_error("git", "git merge-tree failed: " + output.err);
     if (!output.exit.ok()) {
       return Merged(Landing{LandingOutcome::conflict, "", join({fields.begin() + 1, fields.end()}, ", ")});
     }

@@ -17,6 +17,8 @@ class Workspaces {
   void clean_up(const RepoCleanup& request, const Then<Removals>& done);
 
  private:
+  void admit();
+  void check_out(const RepoPrepare& request, const Then<Workspace>& done);
   void set_up(const Site& site, const Workspace& workspace, const Then<Workspace>& done);
   void give_back(const Site& site, const Worktree& worktree);
   void discard(const Site& site, const Pooled& pooled, const Then<Removals>& done);
@@ -25,6 +27,8 @@ class Workspaces {
   Ledger& ledger_;
   Checks& checks_;
   Lanes& lanes_;
+  std::deque<Action> waiting_;
+  unsigned checkouts_ = 0;
 };
 
 }  // namespace orcr::repo

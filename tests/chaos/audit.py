@@ -111,8 +111,11 @@ class Audit:
         self.orcr.run("swarm", "cleanup")
         assert len(self.repo.git("worktree", "list").splitlines()) == 1
         assert list((self.orcr.home / "worktrees").glob("*/project-*")) == []
+        if self.workload.terminal.name == "herdr":
+            assert self.workload.terminal.panes() == {}
+            self.workload.terminal.stop()
         self.orcr.run("server", "stop")
-        # The terminal server goes with its last pane.
+        # tmux goes with its last pane.
         eventually(lambda: not processes_of(self.orcr.home), or_else=lambda: processes_of(self.orcr.home))
 
     def database(self, name):

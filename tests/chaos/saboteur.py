@@ -17,7 +17,7 @@ def part_of(process):
         return "a shim"
     if "ORCR_AGENT_DATA_DIR" in process.env:
         return "an agent"
-    if process.name == "tmux: server":
+    if process.name in ("tmux: server", "herdr"):
         return "the terminal server"
     if "ORCR_SERVER" in process.env and process.name.startswith("orcr-"):
         return process.name.removeprefix("orcr-")
@@ -67,8 +67,9 @@ class Saboteur:
             for process in victims:
                 self.send(process, signal.SIGKILL)
             return
-        # Whoever would notice must itself be running, and nothing watches a shim.
-        for_good = part not in (SERVER, EVERYTHING, "supervisor", "a shim") and self.chance.random() < 0.1
+        # Whoever would notice must itself be running. Nothing watches a shim, and herdr is the user's.
+        unwatched = part in (SERVER, EVERYTHING, "supervisor", "a shim") or victims[0].name == "herdr"
+        for_good = not unwatched and self.chance.random() < 0.1
         self.tally["STOP for good" if for_good else "STOP for a while"] += 1
         until = float("inf") if for_good else time.monotonic() + self.chance.uniform(0, 1.5)
         for process in victims:

@@ -5,7 +5,7 @@ import random
 import threading
 
 from support import providers
-from support.multiplexers import Tmux
+from support.multiplexers import REAL_HERDR, Herdr, Tmux
 from support.processes import eventually
 from support.repository import Repository
 from support.shop import Shop
@@ -37,7 +37,7 @@ class Workload:
         self.orcr, self.seed, self.pause = orcr, seed, pause
         self.repo = Repository(orcr.scratch / "project", orcr.env)
         orcr.cwd = self.repo.path
-        self.terminal = Tmux(orcr).choose()
+        self.terminal = (Herdr if REAL_HERDR else Tmux)(orcr).choose()
         providers.install(orcr)
         self.shop = Shop(orcr, self.repo)
         (self.shop.scripts / "worker").write_text(WORKER)
