@@ -60,12 +60,15 @@ def figure_chain():
 
 
 def figure_throughput():
-    for count, review in (200, False), (200, True), (1000, False):
-        bound = 2000 / scripts_ms(review)
-        with project(independent(count), reviewer=review) as (orcr, _):
+    """Nothing is removed before the end, as files that have just been deleted slow the making of new ones."""
+    with contextlib.ExitStack() as projects:
+        for count, review in (200, False), (200, True), (1000, False):
+            bound = 2000 / scripts_ms(review)
+            orcr, _ = projects.enter_context(project(independent(count), reviewer=review))
             rate = count * 1000 / swarm_ms(orcr, 20, count)
             report(f"{count} instant tasks on 20 workers, {'with' if review else 'no'} review", rate, "/s", at_least=40,
                    beside=f"bound {bound:.0f}/s on two cores; server then {memory_mb(server_pids(orcr)):.0f} MB PSS")
+            orcr.run("server", "stop")
 
 
 def figure_overlap():
