@@ -192,10 +192,12 @@ bool Dispatcher::withdraw_stranded(Run& run) {
 }
 
 void Dispatcher::sum_up(Run& run, const std::vector<Task>& left) {
-  // What is left may wait for a task or an area that another run is working on.
+  // What is left may be in another run's hands, or wait for a task or an area that is.
+  const auto is_pending = [](const Task& task) {
+    return task.status == TaskStatus::open || task.status == TaskStatus::in_progress;
+  };
   const auto others_advance = [&](const Work* work) { return advances(*work); };
-  if (run.state == RunState::running && !run.task &&
-      std::ranges::count(left, TaskStatus::open, &Task::status) > 0 &&
+  if (run.state == RunState::running && !run.task && std::ranges::any_of(left, is_pending) &&
       std::ranges::any_of(roster_.works_in(run.project().id), others_advance)) {
     return;
   }

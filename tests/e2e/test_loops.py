@@ -42,9 +42,10 @@ def make_due(orcr, name, in_ms):
 
 
 def fire(orcr, name):
-    """The event of a fire. If the server was too slow to start, and so missed it, that is tried again."""
-    while "reason" in (event := orcr.await_event("loop.*", due_at=make_due(orcr, name, 100))):
-        pass
+    """The event of a fire. If the server was too slow to start, and so missed it, it is given longer."""
+    in_ms = 100
+    while "reason" in (event := orcr.await_event("loop.*", due_at=make_due(orcr, name, in_ms))):
+        in_ms *= 2
     return event
 
 

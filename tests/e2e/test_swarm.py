@@ -165,3 +165,14 @@ def test_a_large_worktree_is_as_clean_for_the_next_task_as_a_small_one(shop):
     shop.swarm()
     assert shop.file("seen") == f"README.md first.txt {'long' * 60}/ orcr.json to_file to_folder/"
     assert list(shop.orcr.home.glob("worktrees/*/*.state/scrub.lock"))
+
+
+def test_until_done_waits_for_a_task_that_another_run_has(shop):
+    working, go = shop.orcr.channel("working"), shop.orcr.channel("go")
+    shop.add("a", worker=f"touch work; echo >{working}; read -r _ <{go}")
+    shop.orcr.spawn("work", "a")
+    working.get()
+    summary = shop.start()
+    shop.status()  # By its answer, the new run has seen what is left.
+    go.put()
+    assert summary()["remaining"] == [] and shop.landed() == ["a"]
