@@ -105,10 +105,11 @@ int run_service(const ServiceSpec& spec, const std::function<Status(Service&)>& 
     Service service(spec, std::move(home), std::move(config));
     const Watch stop = service.loop().on_signal(SIGTERM, [&] {
       if (service.on_stop_) service.on_stop_();
-      // Leaves the database in one file, and spares the next start the replay of its log.
+      // Leaves the database in one file, and spares the next start the replay of its log. That has to wait
+      // for any reader on a thread, such as a backup.
       if (const auto& store = service.runtime_->store) {
         store->commit();
-        store->db().script("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+        store->db().script("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)");
       }
       _exit(0);
     });

@@ -17,8 +17,12 @@ def other(orcr):
 
 
 def stopped_store(orcr):
+    """All in one file. A slow backup can keep a stop from emptying the log, whose pages would hide any damage."""
     orcr.run("server", "stop")
-    return orcr.home / "state/tasks.db"
+    file = orcr.home / "state/tasks.db"
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return file
 
 
 def run_runbook(orcr, heading, **variables):
