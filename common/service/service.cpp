@@ -12,15 +12,14 @@ namespace {
 
 using EventHandler = std::function<void(const std::vector<JournalEntry>&)>;
 
-void follow_journal(Service& service, const JournalRead& read, const std::shared_ptr<EventHandler>& handler) {
-  service.call(read, [&service, read = read, handler](const Result<JournalPage>& page) mutable {
+void follow_journal(Service& service, const JournalRead& read, const std::shared_ptr<EventHandler>& handler,
+                    Duration pause) {
+  service.call(read, [&service, read = read, handler, pause](const Result<JournalPage>& page) mutable {
     read.since = page ? std::optional(page->cursor) : std::nullopt;
     read.wait = page.has_value();
-    if (!page)
-      return service.loop()
-          .after(seconds(5), [=, &service] { follow_journal(service, read, handler); })
-          .detach();
-    follow_journal(service, read, handler);
+    const auto read_on = [=, &service] { follow_journal(service, read, handler, pause); };
+    if (!page) return service.loop().after(seconds(5), read_on).detach();
+    pause.ms > 0 && !page->entries.empty() ? service.loop().after(pause, read_on).detach() : read_on();
     (*handler)(page->entries);
   });
 }
@@ -83,8 +82,9 @@ Service::RawCallback Service::log_failure(std::string_view method) {
   };
 }
 
-void Service::on_events(Strings kinds, EventHandler handler) {
-  follow_journal(*this, {.kinds = std::move(kinds)}, std::make_shared<EventHandler>(std::move(handler)));
+void Service::on_events(Strings kinds, EventHandler handler, Duration pause) {
+  follow_journal(*this, {.kinds = std::move(kinds)}, std::make_shared<EventHandler>(std::move(handler)),
+                 pause);
 }
 
 void Service::on_notice(std::function<void(std::string_view, const std::string&)> handler) {

@@ -103,7 +103,9 @@ class Service {
 
   // Calls `handler` with each batch of new events of these kinds (globs). It is first called with none, at
   // the point from which nothing will be missed: read the state then. Events are reasons to look, not truth.
-  void on_events(Strings kinds, std::function<void(const std::vector<JournalEntry>&)> handler);
+  // A `pause` after each batch lets events gather, for a handler that is in no hurry.
+  void on_events(Strings kinds, std::function<void(const std::vector<JournalEntry>&)> handler,
+                 Duration pause = {});
 
   // A journal seq that covers only what has already happened: at most the head.
   [[nodiscard]] int64_t known_seq() const;

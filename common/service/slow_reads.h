@@ -4,34 +4,29 @@
 
 #include <malloc.h>
 
-#include <deque>
-
-#include "common/service/loop.h"
 #include "common/service/reply.h"
+#include "common/service/turns.h"
 
 namespace orcr {
 
 class SlowReads {
  public:
-  static constexpr int kAtOnce = 4;
+  static constexpr unsigned kAtOnce = 4;
 
-  explicit SlowReads(Loop& loop) : loop_(&loop) {}
+  explicit SlowReads(Loop& loop) : loop_(&loop), turns_(loop, kAtOnce) {}
 
   // As Loop::offload, but neither is run if the caller has left by its turn.
   template <class Response, class Work, class Then>
   void run(const Reply<Response>& reply, Work work, Then done) {
-    waiting_.emplace_back([this, reply, work = std::move(work), done = std::move(done)] {
-      if (!reply.is_open()) return;
-      ++running_;
-      loop_->offload(work, [this, done = done](auto result) mutable {
-        --running_;
+    turns_.take([this, reply, work = std::move(work), done = std::move(done)](const Action& end) {
+      if (!reply.is_open()) return end();
+      loop_->offload(work, [this, done = done, end](auto result) mutable {
         done(std::move(result));
         // A long list leaves its room in the heap, which is given back once no more are asked for.
         quiet_ = loop_->after(seconds(1), [] { malloc_trim(0); });
-        start_next();
+        end();
       });
     });
-    start_next();
   }
 
   // For work that gives the answer itself.
@@ -41,17 +36,8 @@ class SlowReads {
   }
 
  private:
-  void start_next() {
-    while (running_ < kAtOnce && !waiting_.empty()) {
-      const Action next = std::move(waiting_.front());
-      waiting_.pop_front();
-      next();
-    }
-  }
-
   Loop* loop_;
-  std::deque<Action> waiting_;
-  int running_ = 0;
+  Turns turns_;
   Watch quiet_;
 };
 

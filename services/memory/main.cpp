@@ -11,15 +11,17 @@ constexpr Duration kLeastBetweenConsolidations = minutes(1);
 
 void consolidate_as_tasks_land(Service& service, Store& store, Bank& bank) {
   const auto next_allowed = std::make_shared<std::map<std::string, Timestamp>>();
-  service.on_events({std::string(TaskStatusChanged::kKind)},
-                    [&store, &bank, next_allowed](const auto& events) {
-                      for (const JournalEntry& event : events) {
-                        const auto change = wire::unpack<TaskStatusChanged>(event.fields.bytes);
-                        if (!change || !change->commit || now() < (*next_allowed)[change->project]) continue;
-                        (*next_allowed)[change->project] = now() + kLeastBetweenConsolidations.ms;
-                        store.write([&] { bank.consolidate({.project = {change->project}}, now()); });
-                      }
-                    });
+  service.on_events(
+      {std::string(TaskStatusChanged::kKind)},
+      [&store, &bank, next_allowed](const auto& events) {
+        for (const JournalEntry& event : events) {
+          const auto change = wire::unpack<TaskStatusChanged>(event.fields.bytes);
+          if (!change || !change->commit || now() < (*next_allowed)[change->project]) continue;
+          (*next_allowed)[change->project] = now() + kLeastBetweenConsolidations.ms;
+          store.write([&] { bank.consolidate({.project = {change->project}}, now()); });
+        }
+      },
+      seconds(1));
 }
 
 Status serve(Service& service) {

@@ -1,13 +1,15 @@
 #include "services/reaper/reaper.h"
 
+#include <set>
+
 #include "common/protocol/agent_events.h"
 #include "services/reaper/fate.h"
 
 namespace orcr::reaper {
 namespace {
 
-// Most agents change several times in a moment, and many end within it.
-constexpr Duration kGathering = millis(50);
+// Keeps a refusal from becoming a busy loop.
+constexpr Duration kAfterRetiring = millis(50);
 constexpr Duration kAfterFailure = seconds(5);
 
 }  // namespace
@@ -15,19 +17,11 @@ constexpr Duration kAfterFailure = seconds(5);
 void Reaper::on_events(const std::vector<JournalEntry>& events) {
   if (events.empty()) {
     look(std::nullopt);
-    forget_old_agents();
+    return forget_old_agents();
   }
-  for (const JournalEntry& event : events) look_soon(event.ref);
-}
-
-void Reaper::look_soon(const std::string& uuid) {
-  if (changed_.empty()) {
-    next_look_ = service_.loop().after(kGathering, [this] {
-      look(Strings(changed_.begin(), changed_.end()));
-      changed_.clear();
-    });
-  }
-  changed_.insert(uuid);
+  std::set<std::string> changed;
+  for (const JournalEntry& event : events) changed.insert(event.ref);
+  look(Strings(changed.begin(), changed.end()));
 }
 
 void Reaper::look(const std::optional<Strings>& uuids) {
@@ -43,7 +37,9 @@ void Reaper::schedule(const Vitals& agent) {
   if (!fate) return;
   timers_[agent.uuid] = service_.loop().after(
       millis(fate->due - awake_ms()), [this, request = AgentRetire{fate->action, agent}] {
-        service_.call(request, [this, uuid = request.seen.uuid](const Result<Done>&) { look_soon(uuid); });
+        service_.call(request, [this, uuid = request.seen.uuid](const Result<Done>&) {
+          service_.loop().after(kAfterRetiring, [this, uuid] { look(Strings{uuid}); }).detach();
+        });
       });
 }
 

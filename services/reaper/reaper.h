@@ -1,8 +1,6 @@
 // Keeps one timer for each agent that has a fate, and one for the history.
 #pragma once
 
-#include <set>
-
 #include "common/protocol/retirement.h"
 #include "common/service/service.h"
 
@@ -16,14 +14,12 @@ class Reaper {
   void on_events(const std::vector<JournalEntry>& events);
 
  private:
-  void look_soon(const std::string& uuid);
   void look(const std::optional<Strings>& uuids);
   void schedule(const Vitals& agent);
   void forget_old_agents();
 
   Service& service_;
-  std::set<std::string> changed_;
-  Watch next_look_;
+
   std::unordered_map<std::string, Watch> timers_;
   Watch next_forgetting_;
 };

@@ -37,9 +37,15 @@ std::vector<Candidate> Landings::candidates(const Line& line, const Strings& tas
   return changes;
 }
 
+// While the cores are busy this waits, and the next batch grows: fewer gates then land as much.
 void Landings::perform(const LinePtr& line, const queue::Stack& stack) {
-  loop_.offload([stack, changes = candidates(*line, stack.tasks)] { return stack_changes(stack, changes); },
-                [this, line](const queue::Stacked& stacked) { feed(line, stacked); });
+  cores_.take([this, line, stack, changes = candidates(*line, stack.tasks)](const Action& end_turn) {
+    loop_.offload([stack, changes] { return stack_changes(stack, changes); },
+                  [this, line, end_turn](const queue::Stacked& stacked) {
+                    end_turn();
+                    feed(line, stacked);
+                  });
+  });
 }
 
 void Landings::perform(const LinePtr& line, const queue::Gate& gate) {

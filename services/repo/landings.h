@@ -4,6 +4,7 @@
 // then shows what had already passed or landed.
 #pragma once
 
+#include "common/service/turns.h"
 #include "services/repo/checks.h"
 #include "services/repo/stacking.h"
 
@@ -11,7 +12,8 @@ namespace orcr::repo {
 
 class Landings {
  public:
-  Landings(Loop& loop, Ledger& ledger, Checks& checks) : loop_(loop), ledger_(ledger), checks_(checks) {}
+  Landings(Loop& loop, Ledger& ledger, Checks& checks, Turns& cores)
+      : loop_(loop), ledger_(ledger), checks_(checks), cores_(cores) {}
 
   void land(const RepoLand& request, Then<Landing> done);
   void withdraw(const Site& site);
@@ -41,6 +43,7 @@ class Landings {
   Loop& loop_;
   Ledger& ledger_;
   Checks& checks_;
+  Turns& cores_;
   std::map<std::pair<std::string, std::string>, LinePtr> lines_;  // By project and branch.
 };
 

@@ -1,4 +1,6 @@
 // The repo service: worktrees, gate runs and landings.
+#include <thread>
+
 #include "common/service/service.h"
 #include "services/repo/ground.h"
 #include "services/repo/landings.h"
@@ -15,8 +17,11 @@ int main() {
     Ledger ledger(*ORCR_TRY(service.open_store(Ledger::migrations())), service.home().root() / "worktrees");
     Lanes lanes;
     Checks checks(loop, ledger);
-    Workspaces workspaces(loop, ledger, checks, lanes);
-    Landings landings(loop, ledger, checks);
+    // For checkouts and stacking, of which more at once would finish no sooner. One that takes seconds may be
+    // waiting for a hook or the network.
+    Turns cores(loop, std::max(2U, std::thread::hardware_concurrency()), seconds(2));
+    Workspaces workspaces(loop, ledger, checks, lanes, cores);
+    Landings landings(loop, ledger, checks, cores);
     const auto in_turn = [&](const std::string& lane, const Project& project, const auto& reply, auto work) {
       lanes.run(lane, reply, [&ledger, project, work](const auto& done) {
         on_firm_ground(project, ledger.folder_of(project), done, work);

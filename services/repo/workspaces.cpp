@@ -1,7 +1,5 @@
 #include "services/repo/workspaces.h"
 
-#include <thread>
-
 #include "common/base/random.h"
 #include "common/service/log.h"
 #include "services/repo/change.h"
@@ -10,30 +8,18 @@
 
 namespace orcr::repo {
 
-// More checkouts at once than there are cores would finish no sooner. A task that waits here holds no
-// worktree yet, so the pool stays small, and each worktree near the tip.
+// A task that waits for its turn holds no worktree yet, so the pool stays small, and each worktree near the
+// tip.
 void Workspaces::prepare(const RepoPrepare& request, const Then<Workspace>& done) {
-  if (ledger_.held_by(request.site.project, request.site.task)) return check_out(request, done);
-  waiting_.emplace_back([this, request, done] { check_out(request, done); });
-  admit();
+  if (ledger_.held_by(request.site.project, request.site.task)) return check_out(request, [] {}, done);
+  cores_.take([this, request, done](const Action& end_turn) { check_out(request, end_turn, done); });
 }
 
-void Workspaces::admit() {
-  static const unsigned kCores = std::max(2U, std::thread::hardware_concurrency());
-  while (!waiting_.empty() && checkouts_ < kCores) {
-    const Action next = std::move(waiting_.front());
-    waiting_.pop_front();
-    next();
-  }
-}
-
-void Workspaces::check_out(const RepoPrepare& request, const Then<Workspace>& done) {
+void Workspaces::check_out(const RepoPrepare& request, const Action& end_turn, const Then<Workspace>& done) {
   const Site& site = request.site;
   const Pooled pooled = ledger_.take(site.project, site.task, Use::task);
-  ++checkouts_;
-  const auto prepared = [this, site, pooled, done](Result<Prepared> result) {
-    --checkouts_;
-    admit();
+  const auto prepared = [this, site, pooled, end_turn, done](Result<Prepared> result) {
+    end_turn();
     if (!result) return done(result.error());
     if (result->workspace.landed) return done(result->workspace);
     ledger_.mark_ready(pooled.worktree);

@@ -1,14 +1,15 @@
 // Hands out worktrees, and takes them back.
 #pragma once
 
+#include "common/service/turns.h"
 #include "services/repo/checks.h"
 
 namespace orcr::repo {
 
 class Workspaces {
  public:
-  Workspaces(Loop& loop, Ledger& ledger, Checks& checks, Lanes& lanes)
-      : loop_(loop), ledger_(ledger), checks_(checks), lanes_(lanes) {}
+  Workspaces(Loop& loop, Ledger& ledger, Checks& checks, Lanes& lanes, Turns& cores)
+      : loop_(loop), ledger_(ledger), checks_(checks), lanes_(lanes), cores_(cores) {}
 
   void prepare(const RepoPrepare& request, const Then<Workspace>& done);
   void collect(const RepoCollect& request, const Then<Change>& done);
@@ -17,8 +18,7 @@ class Workspaces {
   void clean_up(const RepoCleanup& request, const Then<Removals>& done);
 
  private:
-  void admit();
-  void check_out(const RepoPrepare& request, const Then<Workspace>& done);
+  void check_out(const RepoPrepare& request, const Action& end_turn, const Then<Workspace>& done);
   void set_up(const Site& site, const Workspace& workspace, const Then<Workspace>& done);
   void give_back(const Site& site, const Worktree& worktree);
   void discard(const Site& site, const Pooled& pooled, const Then<Removals>& done);
@@ -27,8 +27,7 @@ class Workspaces {
   Ledger& ledger_;
   Checks& checks_;
   Lanes& lanes_;
-  std::deque<Action> waiting_;
-  unsigned checkouts_ = 0;
+  Turns& cores_;
 };
 
 }  // namespace orcr::repo
