@@ -14,8 +14,7 @@ namespace {
 constexpr const char* kSocket = "tmux.sock";
 constexpr Duration kPatience = seconds(5);
 
-// A dead pane is never kept: pasting into one crashes tmux 3.3a. The control session goes with its client,
-// and the server with its last agent.
+// A dead pane is never kept: pasting into one crashes tmux 3.3a.
 constexpr std::string_view kSettings = R"(set -g default-terminal tmux-256color
 set -g default-size 160x48
 set -g remain-on-exit off
@@ -25,11 +24,31 @@ set -g assume-paste-time 0
 set -g escape-time 10
 set -g focus-events on
 set -g history-limit 5000
+set-environment -gu LD_PRELOAD
 set -g status-left '#W  #{@status}  '
 set -g status-left-length 100
 set -g window-status-current-format ''
 set -g status-right '#{?client_readonly,read-only  ,}C-b d detaches'
 )";
+
+// A format that expands to commands. A viewer's session would name a pane a second time.
+constexpr const char* kCloseDeadPanes =
+    "#{S:#{?#{m:view-*,#{session_name}},,#{?pane_dead,kill-pane -t #{pane_id} ; ,}}}";
+
+// A control or viewer's session goes with its client. With `destroy-unattached`, tmux 3.3a would free it
+// under a client that is suspended or still leaving, and crash.
+constexpr const char* kCloseLeftSessions =
+    "run-shell -C '#{S:#{?#{m/r:^0 (control|view)-[^/]*$,#{session_attached} #{session_name}},"
+    "kill-session -t #{session_id} ; ,}}'";
+
+// The client that starts the server hands it on, and the server hands it to no pane.
+Environment server_environment() {
+  Environment env = os::current_environment();
+  const std::string library = os::helper_path("no-logins.so");
+  const bool can_be_listed = library.find_first_of(" :$") == std::string::npos;  // See ld.so(8).
+  if (can_be_listed) env["LD_PRELOAD"] += ":" + library;
+  return env;
+}
 
 }  // namespace
 
@@ -43,19 +62,60 @@ Result<Strings> Control::client_command() {
   return Strings{*program, "-u", "-S", kSocket};
 }
 
-Status Control::connect() {
+Status Control::start_client(const Strings& arguments, std::map<int, int> fds, Action on_exit) {
   Strings argv = ORCR_TRY(client_command());
-  ORCR_CHECK(os::write_file(folder_ / "tmux.conf", kSettings));
-  argv.insert(argv.end(), {"-f", "tmux.conf", "-C", "new-session", "-s", "control-" + random_word(8), "cat",
-                           "-", ";", "set", "destroy-unattached", "on"});
-  os::Pipe input = ORCR_TRY(os::make_pipe());
-  os::Pipe output = ORCR_TRY(os::make_pipe());
+  argv.insert(argv.end(), arguments.begin(), arguments.end());
   client_ = ORCR_TRY(os::spawn({.argv = argv,
                                 .cwd = folder_,
-                                .fds = {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}},
+                                .env = server_environment(),
+                                .fds = std::move(fds),
                                 .dies_with_parent = true}));
-  loop_.on_exit(client_, [client = client_] { os::reap(client); }).detach();
+  loop_
+      .on_exit(client_,
+               [client = client_, on_exit = std::move(on_exit)] {
+                 os::reap(client);
+                 on_exit();
+               })
+      .detach();
+  return {};
+}
 
+// tmux 3.3a crashes if a session ends while a control client is connecting. So a plain client first has it
+// keep the panes that end in that moment.
+Status Control::approach() {
+  if (!os::connect_to(folder_ / kSocket, millis(100))) return connect();
+  return start_client({"set", "-g", "remain-on-exit", "on"}, {}, [this] {
+    if (const Status connected = connect(); !connected) disconnect(connected.error());
+  });
+}
+
+Status Control::connect() {
+  ORCR_CHECK(os::write_file(folder_ / "tmux.conf", kSettings));
+  os::Pipe input = ORCR_TRY(os::make_pipe());
+  os::Pipe output = ORCR_TRY(os::make_pipe());
+  ORCR_CHECK(start_client({"-f",
+                           "tmux.conf",
+                           "-C",
+                           "new-session",
+                           "-s",
+                           "control-" + random_word(8),
+                           "cat",
+                           "-",
+                           ";",
+                           "set-hook",
+                           "-g",
+                           "client-detached",
+                           kCloseLeftSessions,
+                           ";",
+                           "set",
+                           "-g",
+                           "remain-on-exit",
+                           "off",
+                           ";",
+                           "run-shell",
+                           "-C",
+                           kCloseDeadPanes},
+                          {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}}, [] {}));
   commands_ = std::move(input.writer);
   replies_ = std::move(output.reader);
   fcntl(commands_.get(), F_SETFL, O_NONBLOCK);
@@ -64,12 +124,11 @@ Status Control::connect() {
 }
 
 void Control::run(const Strings& command, Then then) {
-  if (const Status connected = commands_ ? Status() : connect(); !connected) {
-    if (then) then(connected.error());
-    return;
-  }
+  const bool connected_or_connecting = commands_ || !waiting_.empty();
   unsent_ += command_line(command);
   waiting_.push_back(std::move(then));
+  if (const Status begun = connected_or_connecting ? Status() : approach(); !begun)
+    return disconnect(begun.error());
   write_commands();
   if (!nudge_) nudge_later();
 }
@@ -109,7 +168,8 @@ void Control::write_commands() {
 void Control::read_replies() {
   std::array<char, 16384> chunk{};
   const ssize_t count = read(replies_.get(), chunk.data(), chunk.size());
-  if (count <= 0) return disconnect();
+  if (count <= 0)
+    return disconnect(server_error("tmux_gone", "tmux has exited; see logs/stderr.log in ORCR_HOME"));
   for (CommandReply& reply : parser_.feed({chunk.data(), static_cast<size_t>(count)})) {
     if (!std::exchange(started_, true)) write_commands();
     if (!reply.ours || waiting_.empty()) continue;
@@ -122,7 +182,7 @@ void Control::read_replies() {
   }
 }
 
-void Control::disconnect() {
+void Control::disconnect(const Error& why) {
   readable_ = {};
   writable_ = {};
   commands_ = {};
@@ -132,7 +192,7 @@ void Control::disconnect() {
   started_ = false;
   server_pid_.reset();
   for (const Then& then : std::exchange(waiting_, {})) {
-    if (then) then(server_error("tmux_gone", "tmux has exited; see logs/stderr.log in ORCR_HOME"));
+    if (then) then(why);
   }
 }
 

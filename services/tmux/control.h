@@ -27,10 +27,12 @@ class Control {
   static Result<Strings> client_command();
 
  private:
+  Status start_client(const Strings& arguments, std::map<int, int> fds, Action on_exit);
+  Status approach();
   Status connect();
   void read_replies();
   void write_commands();
-  void disconnect();
+  void disconnect(const Error& why);
   void nudge_later();
 
   Loop& loop_;

@@ -152,8 +152,8 @@ void Panes::attach(const TerminalAttach& request, const Reply<AttachCommand>& re
       if (!exists || !client) return reply(about_pane(exists ? client.error() : exists.error()));
       const std::string view = "view-" + random_word(8);
       Strings command = followed_by({"env", "-u", "TMUX", "-C", control_.folder()}, *client);
-      command.insert(command.end(), {"new-session", "-s", view, "cat", "-", ";", "set", "destroy-unattached",
-                                     "on", ";", "link-window", "-k", "-s", pane, "-t", "=" + view + ":0"});
+      command.insert(command.end(), {"new-session", "-s", view, "cat", "-", ";", "link-window", "-k", "-s",
+                                     pane, "-t", "=" + view + ":0"});
       if (!request.takeover) command.insert(command.end(), {";", "refresh-client", "-f", "read-only"});
       reply(AttachCommand{std::move(command)});
     });

@@ -1,10 +1,12 @@
 """What every terminal bridge must do: the `terminal.*` methods, on tmux and on herdr."""
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
 from support.bus import Bus
+from support.multiplexers import Tmux
 from support.processes import await_exit, eventually
 from support.terminal import Terminal
 
@@ -165,3 +167,56 @@ def test_panes_that_end_in_the_same_instant_take_no_other_with_them(orcr, bridge
         os.kill(server, signal.SIGCONT)
         eventually(lambda: list(multiplexer.panes()) == ["survivor"])
     bridge.await_screen(survivor, "alive")
+
+
+@pytest.fixture
+def tmux(orcr):
+    tmux = Tmux(orcr).choose()
+    with Bus(orcr) as bus:
+        yield tmux, Bridge(orcr, bus, tmux.name)
+
+
+def test_tmux_outlives_panes_that_end_as_the_bridge_comes_back(orcr, tmux):
+    tmux, bridge = tmux
+    kept = bridge.spawn("echo up; read -r", label="kept")
+    for _ in range(5):
+        tmux.run(*(word for ms in range(10, 70) for word in ("new-session", "-d", "sleep", ms / 1000, ";")))
+        orcr.crash("tmux")
+        bridge.await_screen(kept, "up")
+    eventually(lambda: list(tmux.panes()) == ["kept"])
+
+
+def test_tmux_keeps_no_pane_that_ended_while_a_bridge_was_connecting(orcr, tmux):
+    tmux, bridge = tmux
+    kept, *ended = (bridge.spawn("echo up; read -r", label=label) for label in "abc")
+    tmux.run("set", "-g", "remain-on-exit", "on")
+    for pane in ended:
+        bridge.call("write", terminal_id=pane, file=bridge.file_of("\r"))
+    eventually(lambda: tmux.run("list-panes", "-a", "-F", "#{pane_dead}").count("1") == 2)
+    orcr.crash("tmux")
+    for pane in ended:
+        bridge.assert_gone(pane)
+    bridge.await_screen(kept, "up")
+    assert tmux.run("show", "-gv", "remain-on-exit") == "off"
+
+
+def test_tmux_lists_no_pane_as_a_login(orcr, tmux):
+    tmux, bridge = tmux
+    bridge.await_screen(bridge.spawn("echo up; read -r"), "up")
+    server = Path("/proc", tmux.run("display-message", "-p", "#{pid}"))
+    faults_of_reaped_children = (server / "stat").read_text().rpartition(") ")[2].split()[8]
+    assert faults_of_reaped_children == "0", "tmux has run libutempter's helper"
+
+
+def test_tmux_outlives_a_viewer_that_is_suspended_while_others_come_and_go(orcr, tmux):
+    tmux, bridge = tmux
+    pane = bridge.spawn("echo up; read -r")
+    command = bridge.call("attach", terminal_id=pane, takeover=True)["command"]
+    with Terminal(orcr, argv=command) as suspended:
+        suspended.await_text("up")
+        suspended.type("\x02\x1a")
+        eventually(lambda: "view-" not in tmux.run("list-sessions", "-F", "#{?session_attached,#S,}"))
+        with Terminal(orcr, argv=bridge.call("attach", terminal_id=pane, takeover=False)["command"]) as other:
+            other.await_text("up")
+    eventually(lambda: "view-" not in tmux.run("list-sessions"))
+    bridge.await_screen(pane, "up")
