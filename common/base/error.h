@@ -31,6 +31,9 @@ Error environment_error(std::string_view cause, std::string message);
 Error state_conflict(std::string_view reason, std::string message);
 Error not_found(std::string message);
 
+// Whether its cause may pass without a change to the request, as a full disk does.
+inline bool is_outage(const Error& error) { return error.details.contains("outage"); }
+
 // "cannot ACTION: " and the words for errno, as `server_error`/`io`.
 Error system_error(const std::string& action);
 

@@ -121,6 +121,11 @@ std::string_view tail_of(std::string_view text, size_t bytes) {
   return text.substr(start);
 }
 
+std::string first_line(std::string_view text) {
+  text = head_of(trim(text), 300);
+  return std::string(trim(text.substr(0, text.find('\n'))));
+}
+
 std::string escape_controls(std::string_view text) { return escape_controls_but(text, ""); }
 std::string escape_controls_in_lines(std::string_view text) { return escape_controls_but(text, "\n\t"); }
 

@@ -29,6 +29,8 @@ std::optional<int64_t> parse_integer(std::string_view text);
 // At most `bytes` from the start or the end, cut between UTF-8 characters.
 std::string_view head_of(std::string_view text, size_t bytes);
 std::string_view tail_of(std::string_view text, size_t bytes);
+// The first that is not blank, trimmed, and cut at 300 bytes.
+std::string first_line(std::string_view text);
 
 // One line that cannot drive a terminal: control characters become \n, \t, \x1b and the like.
 std::string escape_controls(std::string_view text);

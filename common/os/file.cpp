@@ -7,6 +7,7 @@
 
 #include "common/base/random.h"
 #include "common/base/text.h"
+#include "common/os/folder.h"
 #include "common/os/resources.h"
 
 namespace orcr::os {
@@ -77,10 +78,7 @@ bool exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
 
 std::vector<Path> entries_of(const Path& folder) {
   std::vector<Path> entries;
-  std::error_code gone;
-  for (std::filesystem::directory_iterator entry(folder, gone), end; !gone && entry != end;
-       entry.increment(gone))
-    entries.push_back(entry->path());
+  for (const std::string& name : names_in(folder).value_or(Strings())) entries.push_back(folder / name);
   return entries;
 }
 

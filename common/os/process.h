@@ -48,10 +48,17 @@ struct Output {
   Exit exit;
   std::string out;
   std::string err;
+  bool overran = false;
+};
+
+// Past either, whatever the command has started is killed. The command itself is left to end in good order.
+struct Allowance {
+  Duration time;
+  int64_t output_bytes = 0;
 };
 
 // Runs it to its end, blocking: for tools, and for a service's offloaded work.
-Result<Output> run(Command command, std::string_view input = {});
+Result<Output> run(Command command, std::string_view input = {}, std::optional<Allowance> allowance = {});
 
 // A name with a slash is taken as a path from `cwd`.
 std::optional<Path> find_program(const std::string& name, std::string_view search_path, const Path& cwd = {});

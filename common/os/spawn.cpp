@@ -1,8 +1,10 @@
 // Starting processes. This is vfork and not uv_spawn: tools have no event loop, fork's cost grows with the
 // parent, and libuv cannot tie a child's life to its parent's or give it back the descriptor limit.
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,6 +88,24 @@ Result<Path> program_of(const Command& command) {
       .with("program", name);
 }
 
+int64_t bytes_in(const Fd& file) {
+  struct stat info{};
+  return fstat(file.get(), &info) == 0 ? info.st_size : 0;
+}
+
+// Returns once the child has exited, with whether it overran.
+bool hold_to(Allowance allowance, ProcessId child, const Fd& out, const Fd& err) {
+  constexpr int kMillisBetweenLooks = 50;
+  const int64_t deadline = awake_ms() + allowance.time.ms;
+  const Fd process = open_process(child);
+  bool overran = false;
+  for (pollfd exited{process.get(), POLLIN, 0}; process && poll(&exited, 1, kMillisBetweenLooks) <= 0;) {
+    if (awake_ms() < deadline && bytes_in(out) + bytes_in(err) <= allowance.output_bytes) continue;
+    for (const int pid : descendants_of(child.pid)) overran = kill(pid, SIGKILL) == 0 || overran;
+  }
+  return overran;
+}
+
 }  // namespace
 
 Result<ProcessId> spawn(const Command& command) {
@@ -115,7 +135,7 @@ Error replace_process(const Strings& argv, const std::optional<Environment>& env
 
 // Input and output go through memory files. Pipes would need polling, and would keep this waiting for any
 // daemon that the command leaves behind.
-Result<Output> run(Command command, std::string_view input) {
+Result<Output> run(Command command, std::string_view input, std::optional<Allowance> allowance) {
   std::array<Fd, 3> files;
   for (int stream = 0; Fd & file : files) {
     file = Fd(memfd_create("orcr", MFD_CLOEXEC));
@@ -125,10 +145,12 @@ Result<Output> run(Command command, std::string_view input) {
   ORCR_CHECK(write_all(files[0].get(), input));
   lseek(files[0].get(), 0, SEEK_SET);
 
-  Output output{reap(ORCR_TRY(spawn(command)))};
+  const ProcessId child = ORCR_TRY(spawn(command));
+  Output output{.overran = allowance && hold_to(*allowance, child, files[1], files[2])};
+  output.exit = reap(child);
   for (const auto& [file, text] : {std::pair(&files[1], &output.out), std::pair(&files[2], &output.err)}) {
     lseek(file->get(), 0, SEEK_SET);
-    *text = ORCR_TRY(read_all(file->get()));
+    *text = ORCR_TRY(read_all(file->get(), allowance ? SIZE_MAX : kMaxFileBytes));
   }
   return output;
 }

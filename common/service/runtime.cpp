@@ -42,7 +42,7 @@ void Service::Runtime::refuse(const Error& error) {
   for (const std::string& family : spec.families) offers[family + ".*"];
   announce();
   // Not the loop: what it watches belonged to the wiring that failed.
-  const bool may_pass = error.details.contains("outage");
+  const bool may_pass = is_outage(error);
   const int64_t deadline = awake_ms() + kRefusalLength.ms;
   while (!tainted_ && (!may_pass || awake_ms() < deadline)) {
     for (const bus::Frame& frame : std::exchange(outgoing_, {})) socket_.send(frame);

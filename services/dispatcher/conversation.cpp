@@ -84,19 +84,12 @@ void StepRequest::launch_reviewer() {
   };
   const RepoDiff diff{run_.project(),  work_.task.id, work_.change.base, work_.change.head, {},
                       kMaxReviewedDiff};
-  pending_ = service_.ask(
-      diff,
-      [this, diff, with_diffs](const Result<Patch>& whole) {
-        if (!whole) return answer(whole.error());
-        if (!work_.red_commit) return with_diffs(*whole, {});
-        const RepoDiff of_tests{
-            diff.project,        diff.task, work_.red_commit, diff.to, test_paths_of(work_.task),
-            kMaxReviewedTestDiff};
-        pending_ = service_.ask(of_tests, [whole = *whole, with_diffs](const Result<Patch>& tests) {
-          with_diffs(whole, tests ? std::optional(*tests) : std::nullopt);
-        });
-      },
-      impatiently());
+  pending_ = call(diff, [this, diff, with_diffs](const Patch& whole) {
+    if (!work_.red_commit) return with_diffs(whole, {});
+    const RepoDiff of_tests{
+        diff.project, diff.task, work_.red_commit, diff.to, test_paths_of(work_.task), kMaxReviewedTestDiff};
+    pending_ = call(of_tests, [whole, with_diffs](const Patch& tests) { with_diffs(whole, tests); });
+  });
 }
 
 void StepRequest::launch(AgentRun request, const char* role, std::string_view prompt_name,
@@ -113,10 +106,7 @@ void StepRequest::launch(AgentRun request, const char* role, std::string_view pr
   request.extra_env["ORCR_ROLE"] = role;
   // A `git gc` that its commit set off would be killed halfway when the agent ends.
   request.extra_env["GIT_CONFIG_PARAMETERS"] = "'maintenance.auto=false'";
-  pending_ = service_.ask(
-      request,
-      [this](const Result<AgentQueued>& queued) { answer(queued ? Input(queued->agent) : queued.error()); },
-      impatiently(step_id()));
+  pending_ = call(request, [this](const AgentQueued& queued) { answer(queued.agent); }, step_id());
 }
 
 void StepRequest::send() {
@@ -128,30 +118,23 @@ void StepRequest::send() {
 }
 
 void StepRequest::look_at_agent(Watch& watch, std::function<void(const Agent&)> then) {
-  watch = service_.ask(AgentLs{.pattern = agent()},
-                       [this, then = std::move(then)](const Result<AgentList>& list) {
-                         if (!list) return answer(list.error());
-                         if (list->agents.empty())
-                           return answer(not_found("the agents service does not know it"));
-                         then(list->agents.front());
-                       });
+  watch = call(AgentLs{.pattern = agent()}, [this, then = std::move(then)](const AgentList& list) {
+    if (list.agents.empty()) return answer(not_found("the agents service does not know it"));
+    then(list.agents.front());
+  });
 }
 
 void StepRequest::await_turn() {
   watch_for_stall(std::min(run_.config.stall_after, run_.config.gate_timeout));
   const AgentWait wait{.targets = {agent()}, .responses = true};
-  pending_ = service_.ask(
-      wait,
-      [this](const Result<WaitResult>& settled) {
-        if (!settled) return answer(settled.error());
-        stall_ = {};
-        look_at_agent(pending_, [this, outcome = settled->targets.front()](const Agent& agent) {
-          // Someone may have set it going again since: then only a new wait can tell how that turn ended.
-          if (agent.status != outcome.status) return await_turn();
-          answer(input::TurnEnded{agent, outcome.response.value_or(FinalText{}).text});
-        });
-      },
-      impatiently());
+  pending_ = call(wait, [this](const WaitResult& settled) {
+    stall_ = {};
+    look_at_agent(pending_, [this, outcome = settled.targets.front()](const Agent& agent) {
+      // Someone may have set it going again since: then only a new wait can tell how that turn ended.
+      if (agent.status != outcome.status) return await_turn();
+      answer(input::TurnEnded{agent, outcome.response.value_or(FinalText{}).text});
+    });
+  });
 }
 
 void StepRequest::watch_for_stall(Duration delay) {

@@ -24,11 +24,6 @@ Effects step(Work& work, const Input& input, const Rules& rules) {
   return std::move(stepper).effects();
 }
 
-std::string_view first_line(std::string_view text) {
-  text = trim(text);
-  return trim(head_of(text.substr(0, text.find('\n')), 200));
-}
-
 void Stepper::go(Stage stage) {
   work_.stage = stage;
   work_.since = rules_.now;
@@ -191,7 +186,7 @@ void Stepper::on(const Workspace& workspace) {
 }
 
 void Stepper::fail_attempt(std::string_view stage, const std::string& output) {
-  const std::string_view headline = first_line(output);
+  const std::string headline = first_line(output);
   say(stage, fmt::format("attempt {} of {} failed: {}", work_.attempt(), config_.attempts, headline), false);
   work_.unreported.evidence.push_back({std::string(stage), false, output, work_.attempt()});
   work_.unreported.spend_attempt = true;

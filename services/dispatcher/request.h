@@ -40,22 +40,27 @@ class StepRequest {
   [[nodiscard]] std::string step_id() const { return fmt::format("{}/{}", work_.id, work_.step); }
   [[nodiscard]] std::string agent() const { return work_.hand().value_or(Hand{}).uuid; }
 
-  // So that a service that stays down is an outage, which people are told of.
-  static CallOptions impatiently(std::string id = {}) { return {.id = std::move(id), .patient = false}; }
+  // An error is the step's answer. So is a service that stays down: an outage, which people are told of.
+  template <Request R, class Then>
+  Watch call(const R& request, Then then, std::string id = {}) {
+    const auto heard = [this, then = std::move(then)](Result<typename R::Response> result) {
+      result ? then(std::move(*result)) : answer(result.error());
+    };
+    return service_.ask(request, heard, {.id = std::move(id), .patient = false});
+  }
 
   // The response is the pipeline's input, or else only says that it is done.
   template <Request R>
   void ask(const R& request, std::string id = {}) {
     using Response = typename R::Response;
-    const auto heard = [this](Result<Response> result) {
-      if (!result) return answer(result.error());
+    const auto heard = [this](Response response) {
       if constexpr (std::is_constructible_v<Input, Response>) {
-        answer(std::move(*result));
+        answer(std::move(response));
       } else {
         answer(Done{});
       }
     };
-    pending_ = service_.ask(request, heard, impatiently(id.empty() ? step_id() : std::move(id)));
+    pending_ = call(request, heard, id.empty() ? step_id() : std::move(id));
   }
 
   Service& service_;

@@ -80,6 +80,4 @@ class Stepper {
   Effects effects_;
 };
 
-std::string_view first_line(std::string_view text);
-
 }  // namespace orcr::dispatch

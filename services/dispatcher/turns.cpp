@@ -183,7 +183,7 @@ void Stepper::on(const input::Stalled& stalled) {
 void Stepper::lose_agent(Sign sign, const std::string& what) {
   const char* role = work_.errand == Errand::review ? "reviewer" : "worker";
   const std::string account = fmt::format("The {} was lost: {}", role, trim(what));
-  heal(sign, std::string(first_line(account)));
+  heal(sign, first_line(account));
   dismiss(work_.hand());
   if (work_.errand == Errand::review) return review_failed(account);
   if (work_.errand == Errand::handoff) return hand_over("");

@@ -96,8 +96,6 @@ struct Outage {
   ORCR_FIELDS(Outage, message, since, lasting);
 };
 
-inline bool is_outage(const Error& error) { return error.details.contains("outage"); }
-
 struct Work {
   std::string id;  // With `step`, it names each request, so that one made again has one effect.
   int64_t step = 0;

@@ -4,15 +4,29 @@
 
 namespace orcr::repo {
 
+constexpr int kMostHookMebibytes = 16;
+
 Git::Git(Path folder, Environment env) : folder_(std::move(folder)), env_(std::move(env)) {
   env_["GIT_TERMINAL_PROMPT"] = "0";
+}
+
+Git Git::with_hooks(Path folder, const Site& site) {
+  Git git(std::move(folder), site.env);
+  git.allowance_ = {site.recipe.timeout, int64_t{kMostHookMebibytes} << 20};
+  return git;
 }
 
 Result<os::Output> Git::ask(const Strings& arguments, std::string_view input) const {
   // Housekeeping is left to the user's own commands: it would cost a process each time.
   Strings argv{"git", "-c", "maintenance.auto=false", "-c", "gc.auto=0"};
   argv.insert(argv.end(), arguments.begin(), arguments.end());
-  return os::run({.argv = std::move(argv), .cwd = folder_, .env = env_}, input);
+  os::Output output =
+      ORCR_TRY(os::run({.argv = std::move(argv), .cwd = folder_, .env = env_}, input, allowance_));
+  if (output.overran)
+    output.err +=
+        fmt::format("\n[a hook was stopped: it ran for longer than gate_timeout, or printed over {} MiB]",
+                    kMostHookMebibytes);
+  return output;
 }
 
 Result<std::string> Git::operator()(const Strings& arguments, std::string_view input) const {

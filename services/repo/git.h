@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/os/process.h"
+#include "common/protocol/repo.h"
 
 namespace orcr::repo {
 
@@ -9,6 +10,8 @@ namespace orcr::repo {
 class Git {
  public:
   Git(Path folder, Environment env);
+  // For a command that runs the user's hooks, which are stopped as a gate would be.
+  static Git with_hooks(Path folder, const Site& site);
 
   // Its stdout. A failure is `server_error`/`git`, in git's own words.
   Result<std::string> operator()(const Strings& arguments, std::string_view input = {}) const;
@@ -28,6 +31,7 @@ class Git {
  private:
   Path folder_;
   Environment env_;
+  std::optional<os::Allowance> allowance_;
 };
 
 // `git clean`, sparing these paths.

@@ -44,7 +44,7 @@ Result<std::string> final_message(const Objects& objects, const RepoLand& change
   if (access((Path(site.git.hooks_folder) / "commit-msg").c_str(), X_OK) != 0) return change.message;
   const Path file = objects.common_dir() / ("ORCR_EDITMSG_" + random_word(8));
   ORCR_CHECK(os::write_file(file, change.message));
-  const auto verdict = Git(site.project.root, site.env)({"hook", "run", "commit-msg", "--", file});
+  const auto verdict = Git::with_hooks(site.project.root, site)({"hook", "run", "commit-msg", "--", file});
   auto message = os::read_file(file);
   os::remove_tree(file);
   if (verdict) return message;
@@ -106,7 +106,8 @@ Result<queue::Moved> obstructed(const Objects& objects, const queue::Move& move,
 }
 
 Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candidate>& changes) {
-  const Site& site = changes.back().request->site;
+  Site site = changes.back().request->site;
+  site.env["GIT_REFLOG_ACTION"] = "orcr";
   const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   const Obstacles obstacles(objects, site);
   if (obstacles.busy()) return obstructed(objects, move, obstacles);
@@ -115,14 +116,14 @@ Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candi
     return queue::Moved{};
 
   const std::string& to = move.commits.back();
-  Environment env = site.env;
-  env["GIT_REFLOG_ACTION"] = "orcr";
+
   const auto& checkout = obstacles.checkout();
   const auto result =
-      checkout ? Git(checkout->top, env)({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
-                                          "--no-autostash", "--no-squash", "--no-stat", to})
-               : Git(site.project.root,
-                     env)({"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, move.from});
+      checkout
+          ? Git::with_hooks(checkout->top, site)({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
+                                                  "--no-autostash", "--no-squash", "--no-stat", to})
+          : Git::with_hooks(site.project.root,
+                            site)({"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, move.from});
 
   const std::string tip = ORCR_TRY(tip_of(objects, site));
   if (tip != move.from) return queue::Moved{objects.reaches(tip, to), {}};

@@ -66,7 +66,7 @@ Result<Strings> merge_target(const Objects& objects, const Site& site, const Wor
   ORCR_CHECK(objects.set_ref(base_ref_of(site.task), tip));
   if (tip == base) return Strings{};
 
-  const Git git(worktree.path, site.env);
+  const Git git = Git::with_hooks(worktree.path, site);
   const auto merged = git({"merge", "--quiet", "--ff", "--no-verify", "--no-verify-signatures",
                            "--no-gpg-sign", "--no-autostash", "--message", "Merge " + site.branch, tip});
   if (merged) {

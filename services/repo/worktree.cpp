@@ -56,7 +56,8 @@ Status check_out(const Objects& objects, const Worktree& worktree, const Site& s
   const Git git(worktree.path, site.env);
   // read-tree looks at each file once, and checkout twice; but only checkout runs the hook.
   ORCR_CHECK(has_checkout_hook(site)
-                 ? git({"checkout", "--quiet", "--force", "--no-recurse-submodules"})
+                 ? Git::with_hooks(worktree.path,
+                                   site)({"checkout", "--quiet", "--force", "--no-recurse-submodules"})
                  : git({"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"}));
   if (!objects.accounts_for(objects.head_of(*git_dir).value_or(""), worktree.path, site.recipe.cache))
     ORCR_CHECK(git(clean_command("-ffdxq", {&site.recipe.cache})));
@@ -214,7 +215,7 @@ Status commit_leftovers(const Worktree& worktree, const Site& site, const std::s
   // This commit is squashed before it lands, so it needs no signature.
   Strings commit{"commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--file=-"};
   if (hooks == Hooks::skip) commit.emplace_back("--no-verify");
-  const os::Output output = ORCR_TRY(git.ask(commit, message));
+  const os::Output output = ORCR_TRY(Git::with_hooks(worktree.path, site).ask(commit, message));
   if (output.exit.ok()) return {};
   const std::string said = output.out + output.err;
   return server_error(output.exit.code == 1 ? "commit_refused" : "git",

@@ -1,6 +1,7 @@
 #include "services/tmux/control.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -31,15 +32,8 @@ set -g window-status-current-format ''
 set -g status-right '#{?client_readonly,read-only  ,}C-b d detaches'
 )";
 
-// A format that expands to commands. A viewer's session would name a pane a second time.
-constexpr const char* kCloseDeadPanes =
-    "#{S:#{?#{m:view-*,#{session_name}},,#{?pane_dead,kill-pane -t #{pane_id} ; ,}}}";
-
-// A control or viewer's session goes with its client. With `destroy-unattached`, tmux 3.3a would free it
-// under a client that is suspended or still leaving, and crash.
-constexpr const char* kCloseLeftSessions =
-    "run-shell -C '#{S:#{?#{m/r:^0 (control|view)-[^/]*$,#{session_attached} #{session_name}},"
-    "kill-session -t #{session_id} ; ,}}'";
+// A format that expands to one command for each.
+constexpr const char* kCloseDeadPanes = "#{S:#{?pane_dead,kill-pane -t #{pane_id} ; ,}}";
 
 // The client that starts the server hands it on, and the server hands it to no pane.
 Environment server_environment() {
@@ -93,29 +87,14 @@ Status Control::connect() {
   ORCR_CHECK(os::write_file(folder_ / "tmux.conf", kSettings));
   os::Pipe input = ORCR_TRY(os::make_pipe());
   os::Pipe output = ORCR_TRY(os::make_pipe());
-  ORCR_CHECK(start_client({"-f",
-                           "tmux.conf",
-                           "-C",
-                           "new-session",
-                           "-s",
-                           "control-" + random_word(8),
-                           "cat",
-                           "-",
-                           ";",
-                           "set-hook",
-                           "-g",
-                           "client-detached",
-                           kCloseLeftSessions,
-                           ";",
-                           "set",
-                           "-g",
-                           "remain-on-exit",
-                           "off",
-                           ";",
-                           "run-shell",
-                           "-C",
-                           kCloseDeadPanes},
-                          {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}}, [] {}));
+  // The client's session reads a pipe that closes as this process ends. With `destroy-unattached` instead,
+  // tmux 3.3a would free it under a client that is still leaving, and crash.
+  if (!lifeline_) lifeline_ = ORCR_TRY(os::make_pipe()).writer;
+  const std::string lifeline = fmt::format("/proc/{}/fd/{}", getpid(), lifeline_.get());
+  ORCR_CHECK(start_client(
+      {"-f", "tmux.conf", "-C", "new-session", "-s", "control-" + random_word(8), "cat", lifeline, ";", "set",
+       "-g", "remain-on-exit", "off", ";", "run-shell", "-C", kCloseDeadPanes},
+      {{0, input.reader.get()}, {1, output.writer.get()}, {2, 2}}, [] {}));
   commands_ = std::move(input.writer);
   replies_ = std::move(output.reader);
   fcntl(commands_.get(), F_SETFL, O_NONBLOCK);
@@ -187,6 +166,7 @@ void Control::disconnect(const Error& why) {
   writable_ = {};
   commands_ = {};
   replies_ = {};
+
   parser_ = {};
   unsent_.clear();
   started_ = false;

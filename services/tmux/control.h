@@ -40,6 +40,7 @@ class Control {
   os::ProcessId client_;
   os::Fd commands_;
   os::Fd replies_;
+  os::Fd lifeline_;
   Watch readable_;
   Watch writable_;
   Watch nudge_;

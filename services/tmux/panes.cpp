@@ -107,19 +107,12 @@ void Panes::read(const TerminalRead& request, const Reply<PaneText>& reply) {
   });
 }
 
-// The window may also be linked into a viewer's session, so its own is looked up first.
 void Panes::move(const TerminalMove& request, const Reply<Pane>& reply) {
   with_pane(request.terminal_id, reply, [=, this](const std::string& pane) {
-    const std::string is_home = "#{&&:#{==:#{pane_id}," + pane + "},#{!=:1,#{m:view-*,#{session_name}}}}";
-    control_.run(
-        {"list-panes", "-a", "-f", is_home, "-F", "#{session_id}"}, [=, this](const Result<Strings>& found) {
-          if (!found || found->empty()) return reply(pane_gone());
-          control_.run(
-              {"rename-session", "-t", found->front(), "--", session_in(request.workspace)},
-              [=](const Result<Strings>& moved) {
-                reply(moved ? Result<Pane>(pane_of(request.terminal_id)) : about_pane(moved.error()));
-              });
-        });
+    control_.run({"rename-session", "-t", pane, "--", session_in(request.workspace)},
+                 [=](const Result<Strings>& moved) {
+                   reply(moved ? Result<Pane>(pane_of(request.terminal_id)) : about_pane(moved.error()));
+                 });
   });
 }
 
@@ -144,17 +137,15 @@ void Panes::close(const TerminalClose& request, const Reply<Done>& reply) {
   run_on(request.terminal_id, {"kill-pane"}, {}, reply);
 }
 
-// A viewer gets a session that holds this window alone, so no keystroke can reach another agent.
+// The viewer leaves with the pane's session, so no keystroke can reach another agent.
 void Panes::attach(const TerminalAttach& request, const Reply<AttachCommand>& reply) {
   with_pane(request.terminal_id, reply, [=, this](const std::string& pane) {
     control_.run({"has-session", "-t", pane}, [=, this](const Result<Strings>& exists) {
       const auto client = Control::client_command();
       if (!exists || !client) return reply(about_pane(exists ? client.error() : exists.error()));
-      const std::string view = "view-" + random_word(8);
       Strings command = followed_by({"env", "-u", "TMUX", "-C", control_.folder()}, *client);
-      command.insert(command.end(), {"new-session", "-s", view, "cat", "-", ";", "link-window", "-k", "-s",
-                                     pane, "-t", "=" + view + ":0"});
-      if (!request.takeover) command.insert(command.end(), {";", "refresh-client", "-f", "read-only"});
+      command.insert(command.end(), {"-N", "attach-session", "-E", "-t", pane});
+      if (!request.takeover) command.insert(command.end(), {"-f", "read-only"});
       reply(AttachCommand{std::move(command)});
     });
   });

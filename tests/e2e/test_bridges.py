@@ -215,8 +215,7 @@ def test_tmux_outlives_a_viewer_that_is_suspended_while_others_come_and_go(orcr,
     with Terminal(orcr, argv=command) as suspended:
         suspended.await_text("up")
         suspended.type("\x02\x1a")
-        eventually(lambda: "view-" not in tmux.run("list-sessions", "-F", "#{?session_attached,#S,}"))
+        eventually(lambda: "suspended" in tmux.run("list-clients", "-F", "#{client_flags}"))
         with Terminal(orcr, argv=bridge.call("attach", terminal_id=pane, takeover=False)["command"]) as other:
             other.await_text("up")
-    eventually(lambda: "view-" not in tmux.run("list-sessions"))
     bridge.await_screen(pane, "up")

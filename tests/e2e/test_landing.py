@@ -100,6 +100,15 @@ def test_a_landing_waits_for_a_rebase(shop):
     assert shop.repo.git("log", "--format=%s", "-3") == "feat: Do t-1\nReworded\nSet up"
 
 
+@pytest.mark.parametrize("runaway, timeout", [("sleep 1000", "2s"), ("yes", "20m")])
+def test_a_hook_that_runs_away_is_stopped_and_its_worker_is_told(shop, runaway, timeout):
+    shop.configure(gate_timeout=timeout)
+    shop.repo.write({".git/hooks/pre-commit": f"#!/bin/sh\nif test -e endless; then {runaway}; fi"})
+    shop.add("t-1", worker=f"{WRITE}; if ((TURN == 1)); then touch endless; else rm endless; fi")
+    shop.work("t-1")
+    assert "a hook was stopped" in shop.prompts("t-1")[1] and shop.files() == {"t-1.txt"}
+
+
 def test_hooks_and_signing_apply_and_a_change_of_hooks_pauses_landing(shop):
     key = shop.orcr.scratch / "key"
     for name, value in ("commit.gpgSign", "true"), ("gpg.format", "ssh"), ("user.signingKey", key):

@@ -49,9 +49,9 @@ std::string other_choice(const std::string& provider, const std::string& setting
 void check_provider(Examination& exam, const std::string& provider, const std::string& setting) {
   const auto command = command_of(provider, exam.config, os::current_environment(), {});
   if (!command) {
-    const std::string& message = command.error().message;
-    return exam.fail("provider", message.substr(0, message.find(';')),
-                     command.error().detail("fix") + "; " + other_choice(provider, setting));
+    Error error = command.error();
+    error.message += "; " + other_choice(provider, setting);
+    return exam.fail("provider", error, {});
   }
   if (provider == "claude" && !claude_state()["hasCompletedOnboarding"].boolean()) {
     exam.warn("provider", "claude has not been set up", "run claude once, and log in");

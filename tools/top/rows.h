@@ -45,11 +45,6 @@ inline Row heading(std::string name, Tone tone = Tone::faint) {
   return {.name = std::move(name), .tone = tone};
 }
 
-inline std::string first_line(std::string_view text) {
-  text = head_of(trim(text), 300);
-  return std::string(trim(text.substr(0, text.find('\n'))));
-}
-
 // Whether the row passes the view's filter.
 inline bool passes(const Row& row, const View& view) {
   return view.filter.empty() ||
