@@ -1,20 +1,8 @@
 #include "common/db/copy.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "common/db/database.h"
 
 namespace orcr::db {
-namespace {
-
-Status sync_to_disk(const Path& path) {
-  const os::Fd file = ORCR_TRY(os::open_file(path, O_RDONLY));
-  if (fsync(file.get()) != 0) return system_error("sync " + path.string());
-  return {};
-}
-
-}  // namespace
 
 Status copy(const Path& from, const Path& to) {
   os::remove_tree(to);
@@ -26,12 +14,12 @@ Status copy(const Path& from, const Path& to) {
     os::remove_tree(to);
     return server_error("backup_failed", std::string("cannot back up ") + failure.what());
   }
-  return sync_to_disk(to);
+  return os::sync_to_disk(to);
 }
 
 Status keep_copy(const Path& copy, const Path& name) {
   if (rename(copy.c_str(), name.c_str()) != 0) return system_error("write " + name.string());
-  return sync_to_disk(name.parent_path());
+  return os::sync_to_disk(name.parent_path());
 }
 
 }  // namespace orcr::db

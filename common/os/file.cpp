@@ -144,6 +144,12 @@ Status write_all(int fd, std::string_view bytes) {
   return {};
 }
 
+Status sync_to_disk(const Path& path) {
+  const Fd file = ORCR_TRY(open_file(path, O_RDONLY));
+  // Some file systems have no way to sync a folder.
+  return fsync(file.get()) == 0 || errno == EINVAL ? Status() : system_error("sync " + path.string());
+}
+
 Status write_file(const Path& path, std::string_view bytes, Sync sync) {
   const Path draft = path.string() + ".new" + std::to_string(gettid());
   const Fd file = ORCR_TRY(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC));
@@ -161,7 +167,7 @@ Status write_file(const Path& path, std::string_view bytes, Sync sync) {
   if (!status) {
     unlink(draft.c_str());
   } else if (sync == Sync::yes) {
-    fsync(ORCR_TRY(open_file(std::filesystem::absolute(path).parent_path(), O_RDONLY)).get());
+    return sync_to_disk(std::filesystem::absolute(path).parent_path());
   }
   return status;
 }

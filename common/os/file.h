@@ -58,6 +58,9 @@ int64_t size_of(const Path& path);
 
 Status write_all(int fd, std::string_view bytes);
 
+// A file's content, or the names in a folder, will then outlast a power cut.
+Status sync_to_disk(const Path& path);
+
 enum class Sync : uint8_t { no, yes };
 // Readers see the old content or the new, never a part. With Sync::yes that holds through a power cut too.
 Status write_file(const Path& path, std::string_view bytes, Sync sync = Sync::no);

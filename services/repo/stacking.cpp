@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/base/random.h"
+#include "services/repo/durability.h"
 #include "services/repo/target.h"
 #include "services/repo/task_branch.h"
 
@@ -117,6 +118,7 @@ Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candi
 
   const std::string& to = move.commits.back();
 
+  ORCR_CHECK(sync_objects(objects, site, move.from, to));
   const auto& checkout = obstacles.checkout();
   const auto result =
       checkout
@@ -126,7 +128,10 @@ Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candi
                             site)({"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, move.from});
 
   const std::string tip = ORCR_TRY(tip_of(objects, site));
-  if (tip != move.from) return queue::Moved{objects.reaches(tip, to), {}};
+  if (tip != move.from) {
+    ORCR_CHECK(sync_target(objects, site));
+    return queue::Moved{objects.reaches(tip, to), {}};
+  }
   if (result) return queue::Moved{};
   queue::Moved moved = ORCR_TRY(obstructed(objects, move, Obstacles(objects, site)));
   if (moved.answers.empty()) return result.error();

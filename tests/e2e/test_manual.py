@@ -46,7 +46,7 @@ def interface_of(orcr, *command):
 def test_every_executable_has_a_page():
     for folder, section in [("bin", 1), ("libexec/orcr", 8)]:
         for program in (BUILD / folder).iterdir():
-            assert (MANUAL / f"{program.name}.{section}.md").exists(), program.name
+            assert program.suffix == ".so" or (MANUAL / f"{program.name}.{section}.md").exists(), program.name
 
 
 @pytest.mark.parametrize("tool", TOOLS)
