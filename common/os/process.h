@@ -1,6 +1,8 @@
 // Starting, finding and ending processes. No shell is ever involved.
 #pragma once
 
+#include <functional>
+
 #include "common/base/text.h"
 #include "common/base/time.h"
 #include "common/os/environment.h"
@@ -55,10 +57,12 @@ struct Output {
 struct Allowance {
   Duration time;
   int64_t output_bytes = 0;
+  std::function<bool()> may_kill = [] { return true; };
 };
 
 // Runs it to its end, blocking: for tools, and for a service's offloaded work.
-Result<Output> run(Command command, std::string_view input = {}, std::optional<Allowance> allowance = {});
+Result<Output> run(Command command, std::string_view input = {},
+                   const std::optional<Allowance>& allowance = {});
 
 // A name with a slash is taken as a path from `cwd`.
 std::optional<Path> find_program(const std::string& name, std::string_view search_path, const Path& cwd = {});

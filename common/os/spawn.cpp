@@ -94,13 +94,14 @@ int64_t bytes_in(const Fd& file) {
 }
 
 // Returns once the child has exited, with whether it overran.
-bool hold_to(Allowance allowance, ProcessId child, const Fd& out, const Fd& err) {
+bool hold_to(const Allowance& allowance, ProcessId child, const Fd& out, const Fd& err) {
   constexpr int kMillisBetweenLooks = 50;
   const int64_t deadline = awake_ms() + allowance.time.ms;
   const Fd process = open_process(child);
   bool overran = false;
   for (pollfd exited{process.get(), POLLIN, 0}; process && poll(&exited, 1, kMillisBetweenLooks) <= 0;) {
-    if (awake_ms() < deadline && bytes_in(out) + bytes_in(err) <= allowance.output_bytes) continue;
+    const bool is_within = awake_ms() < deadline && bytes_in(out) + bytes_in(err) <= allowance.output_bytes;
+    if (is_within || !allowance.may_kill()) continue;
     for (const int pid : descendants_of(child.pid)) overran = kill(pid, SIGKILL) == 0 || overran;
   }
   return overran;
@@ -135,7 +136,7 @@ Error replace_process(const Strings& argv, const std::optional<Environment>& env
 
 // Input and output go through memory files. Pipes would need polling, and would keep this waiting for any
 // daemon that the command leaves behind.
-Result<Output> run(Command command, std::string_view input, std::optional<Allowance> allowance) {
+Result<Output> run(Command command, std::string_view input, const std::optional<Allowance>& allowance) {
   std::array<Fd, 3> files;
   for (int stream = 0; Fd & file : files) {
     file = Fd(memfd_create("orcr", MFD_CLOEXEC));

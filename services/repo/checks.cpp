@@ -13,11 +13,11 @@
 namespace orcr::repo {
 namespace {
 
-// Each argument is a command, shown and then run, in a subshell if another follows. The first to fail ends
-// the run.
+// Each argument is a command, shown and then run in a subshell. The first to fail ends the run. The subshell
+// stands alone, since before `||` bash would ignore a `set -e` within it.
 constexpr const char* kRunCommands =
-    R"(while orcr_command=$1; printf '$ %s\n' "$1"; shift; (($#)); do (set --; eval "$orcr_command") || exit; done; )"
-    R"(eval "$orcr_command")";
+    R"(for orcr_command; do printf '$ %s\n' "$orcr_command"; (set --; eval "$orcr_command"); )"
+    R"(case $? in 0) ;; *) exit ;; esac; done)";
 
 constexpr int kMaxReruns = 2;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "common/service/log.h"
+
 namespace orcr::repo {
 
 constexpr int kMostHookMebibytes = 16;
@@ -10,9 +12,9 @@ Git::Git(Path folder, Environment env) : folder_(std::move(folder)), env_(std::m
   env_["GIT_TERMINAL_PROMPT"] = "0";
 }
 
-Git Git::with_hooks(Path folder, const Site& site) {
+Git Git::with_hooks(Path folder, const Site& site, std::function<bool()> may_stop) {
   Git git(std::move(folder), site.env);
-  git.allowance_ = {site.recipe.timeout, int64_t{kMostHookMebibytes} << 20};
+  git.allowance_ = {site.recipe.timeout, int64_t{kMostHookMebibytes} << 20, std::move(may_stop)};
   return git;
 }
 
@@ -22,10 +24,13 @@ Result<os::Output> Git::ask(const Strings& arguments, std::string_view input) co
   argv.insert(argv.end(), arguments.begin(), arguments.end());
   os::Output output =
       ORCR_TRY(os::run({.argv = std::move(argv), .cwd = folder_, .env = env_}, input, allowance_));
-  if (output.overran)
-    output.err +=
-        fmt::format("\n[a hook was stopped: it ran for longer than gate_timeout, or printed over {} MiB]",
+  if (output.overran) {
+    const std::string note =
+        fmt::format("a hook was stopped: it ran for longer than gate_timeout, or printed over {} MiB",
                     kMostHookMebibytes);
+    log::warning("git {} in {}: {}", arguments.front(), folder_.string(), note);
+    output.err += "\n[" + note + "]";
+  }
   return output;
 }
 

@@ -10,8 +10,9 @@ namespace orcr::repo {
 class Git {
  public:
   Git(Path folder, Environment env);
-  // For a command that runs the user's hooks, which are stopped as a gate would be.
-  static Git with_hooks(Path folder, const Site& site);
+  // For a command that runs the user's hooks, which are stopped as a gate would be. So are its filters,
+  // unless `may_stop` says no.
+  static Git with_hooks(Path folder, const Site& site, std::function<bool()> may_stop = [] { return true; });
 
   // Its stdout. A failure is `server_error`/`git`, in git's own words.
   Result<std::string> operator()(const Strings& arguments, std::string_view input = {}) const;

@@ -79,9 +79,8 @@ void MergeQueue::advance(bool spare_slot, bool just_stacked) {
   if (red < stacked_.size()) return bisect(proven, red);
 
   stack();
-  // A gate is slow, so a batch waits for what is quick: a move, and one round of stacking.
-  if (proven == stacked_.size() || stacked_.back().gating || moving_ > 0 || (stacking_ && !just_stacked))
-    return;
+  // Stacking is quick and a gate is not, so a batch waits for one round of it.
+  if (proven == stacked_.size() || stacked_.back().gating || (stacking_ && !just_stacked)) return;
   const bool ahead = any_gating(proven, stacked_.size());
   if (!ahead || spare_slot) gate(stacked_.back(), ahead);
 }

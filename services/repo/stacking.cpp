@@ -120,12 +120,14 @@ Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candi
 
   ORCR_CHECK(sync_objects(objects, site, move.from, to));
   const auto& checkout = obstacles.checkout();
+  // Stopped any sooner, git would leave the user's files half written.
+  const auto has_moved = [&] { return tip_of(objects, site).value_or(move.from) != move.from; };
   const auto result =
-      checkout
-          ? Git::with_hooks(checkout->top, site)({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
-                                                  "--no-autostash", "--no-squash", "--no-stat", to})
-          : Git::with_hooks(site.project.root,
-                            site)({"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, move.from});
+      checkout ? Git::with_hooks(checkout->top, site,
+                                 has_moved)({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
+                                             "--no-autostash", "--no-squash", "--no-stat", to})
+               : Git::with_hooks(site.project.root, site)(
+                     {"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, move.from});
 
   const std::string tip = ORCR_TRY(tip_of(objects, site));
   if (tip != move.from) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/service/log.h"
+#include "services/repo/durability.h"
 #include "services/repo/target.h"
 
 namespace orcr::repo {
@@ -114,7 +116,9 @@ std::optional<std::string> find_landed(const Objects& objects, const Site& site,
   const std::string tip = tip_of(objects, site).value_or("");
   const auto found =
       std::ranges::find_if(recorded, [&](const std::string& commit) { return objects.reaches(tip, commit); });
-  return found == recorded.end() ? std::nullopt : std::optional(*found);
+  if (found == recorded.end()) return std::nullopt;
+  log::if_failed(sync_target(objects, site), "syncing a landing");  // A crash may have come before that.
+  return *found;
 }
 
 Result<std::string> base_of(const Objects& objects, const Site& site, const std::string& head) {

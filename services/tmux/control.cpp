@@ -15,7 +15,8 @@ namespace {
 constexpr const char* kSocket = "tmux.sock";
 constexpr Duration kPatience = seconds(5);
 
-// A dead pane is never kept: pasting into one crashes tmux 3.3a.
+// A dead pane is never kept: pasting into one crashes tmux 3.3a. A viewer has no key that leads to another
+// agent, or opens a pane.
 constexpr std::string_view kSettings = R"(set -g default-terminal tmux-256color
 set -g default-size 160x48
 set -g remain-on-exit off
@@ -26,6 +27,11 @@ set -g escape-time 10
 set -g focus-events on
 set -g history-limit 5000
 set-environment -gu LD_PRELOAD
+unbind -a -T prefix
+bind d detach-client
+bind [ copy-mode
+bind PPage copy-mode -u
+bind C-b send-prefix
 set -g status-left '#W  #{@status}  '
 set -g status-left-length 100
 set -g window-status-current-format ''

@@ -137,12 +137,17 @@ void Panes::close(const TerminalClose& request, const Reply<Done>& reply) {
   run_on(request.terminal_id, {"kill-pane"}, {}, reply);
 }
 
-// The viewer leaves with the pane's session, so no keystroke can reach another agent.
+// A viewer joins the pane's session, and leaves with it. Any other pane there could get its keystrokes.
 void Panes::attach(const TerminalAttach& request, const Reply<AttachCommand>& reply) {
   with_pane(request.terminal_id, reply, [=, this](const std::string& pane) {
-    control_.run({"has-session", "-t", pane}, [=, this](const Result<Strings>& exists) {
+    control_.run({"list-panes", "-s", "-t", pane}, [=, this](const Result<Strings>& panes) {
       const auto client = Control::client_command();
-      if (!exists || !client) return reply(about_pane(exists ? client.error() : exists.error()));
+      if (!panes || !client) return reply(about_pane(panes ? client.error() : panes.error()));
+      if (request.takeover && panes->size() > 1) {
+        return reply(state_conflict("shared_session",
+                                    "other panes share this one's tmux session, and could get your keys; "
+                                    "attach without --takeover, or use: orcr agent send"));
+      }
       Strings command = followed_by({"env", "-u", "TMUX", "-C", control_.folder()}, *client);
       command.insert(command.end(), {"-N", "attach-session", "-E", "-t", pane});
       if (!request.takeover) command.insert(command.end(), {"-f", "read-only"});

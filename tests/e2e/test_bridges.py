@@ -208,14 +208,20 @@ def test_tmux_lists_no_pane_as_a_login(orcr, tmux):
     assert faults_of_reaped_children == "0", "tmux has run libutempter's helper"
 
 
-def test_tmux_outlives_a_viewer_that_is_suspended_while_others_come_and_go(orcr, tmux):
+def test_no_key_takes_a_tmux_viewer_out_of_its_pane(orcr, tmux):
     tmux, bridge = tmux
-    pane = bridge.spawn("echo up; read -r")
-    command = bridge.call("attach", terminal_id=pane, takeover=True)["command"]
-    with Terminal(orcr, argv=command) as suspended:
-        suspended.await_text("up")
-        suspended.type("\x02\x1a")
-        eventually(lambda: "suspended" in tmux.run("list-clients", "-F", "#{client_flags}"))
-        with Terminal(orcr, argv=bridge.call("attach", terminal_id=pane, takeover=False)["command"]) as other:
-            other.await_text("up")
-    bridge.await_screen(pane, "up")
+    told = orcr.channel("told")
+    pane, _ = (bridge.spawn(f'echo up; read -r line; echo "{label} $line" >{told}; read -r', label) for label in "ab")
+    with Terminal(orcr, argv=bridge.call("attach", terminal_id=pane, takeover=True)["command"]) as viewer:
+        viewer.await_text("up")
+        viewer.type("".join("\x02" + key for key in 'c%"()s:x&\x1a') + "typed\r")
+        assert told.get() == "a typed"
+    assert sorted(tmux.panes()) == ["a", "b"]
+
+
+def test_a_tmux_pane_that_shares_its_session_is_not_taken_over(tmux):
+    tmux, bridge = tmux
+    pane = bridge.spawn("read -r")
+    tmux.run("new-window", "-d", "-t", tmux.run("display-message", "-p", "-t", pane.split(":")[1], "#{session_id}"))
+    assert bridge.error("attach", terminal_id=pane, takeover=True)["details"] == {"reason": "shared_session"}
+    assert bridge.call("attach", terminal_id=pane, takeover=False)["command"]

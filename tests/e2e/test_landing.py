@@ -100,13 +100,33 @@ def test_a_landing_waits_for_a_rebase(shop):
     assert shop.repo.git("log", "--format=%s", "-3") == "feat: Do t-1\nReworded\nSet up"
 
 
-@pytest.mark.parametrize("runaway, timeout", [("sleep 1000", "2s"), ("yes", "20m")])
+@pytest.mark.parametrize("runaway, timeout", [("sleep 1000", "5s"), ("yes", "20m")])
 def test_a_hook_that_runs_away_is_stopped_and_its_worker_is_told(shop, runaway, timeout):
     shop.configure(gate_timeout=timeout)
     shop.repo.write({".git/hooks/pre-commit": f"#!/bin/sh\nif test -e endless; then {runaway}; fi"})
     shop.add("t-1", worker=f"{WRITE}; if ((TURN == 1)); then touch endless; else rm endless; fi")
     shop.work("t-1")
     assert "a hook was stopped" in shop.prompts("t-1")[1] and shop.files() == {"t-1.txt"}
+
+
+def test_a_slow_filter_may_finish_in_the_users_checkout_and_a_runaway_hook_there_may_not(shop):
+    shop.configure(gate_timeout="3s")
+    shop.repo.git("config", "filter.slow.required", "true")
+    shop.repo.git("config", "filter.slow.clean", "cat")
+    shop.repo.git("config", "filter.slow.smudge", "if test -d .git; then sleep 4; fi; cat")
+    shop.repo.write({".git/info/attributes": "t-1.txt filter=slow", ".git/hooks/post-merge": "#!/bin/sh\nsleep 1000"})
+    shop.add("t-1")
+    shop.work("t-1")
+    assert (shop.repo.path / "t-1.txt").read_text() == "t-1\n"
+    assert "a hook was stopped" in shop.orcr.out("server", "logs")
+
+
+@pytest.mark.parametrize("gate", [["set -e; false; true"], ["set -e; false; true", "true"], ["false | true"]])
+def test_a_gate_fails_with_any_step_that_it_has_bash_check(shop, gate):
+    shop.configure(gate=[f"if test -e t-1.txt; then {gate[0]}; fi", *gate[1:]], attempts=1)
+    shop.add("t-1")
+    shop.work("t-1", check=4)
+    assert shop.landed() == [] and not shop.await_stage("t-1", "gate")["ok"]
 
 
 def test_hooks_and_signing_apply_and_a_change_of_hooks_pauses_landing(shop):
