@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <git2/sys/commit.h>
 #include <git2/sys/repository.h>
+#include <unistd.h>
 
 #include <mutex>
 
@@ -89,11 +90,15 @@ Status Objects::set_ref(const std::string& ref, const std::string& commit) const
                  "write " + ref);
 }
 
+// Not through libgit2, which rewrites packed-refs from what it read before it had the lock: beside a `git gc`,
+// that loses other refs. A ref that is packed, or may be being packed, is left to git.
 Status Objects::drop_ref(const std::string& ref) const {
   break_if_stale(common_dir_ / (ref + ".lock"));
-  const std::lock_guard guard(ref_lock());
   if (!resolve(ref)) return {};
-  return checked(git_reference_remove(repository_.get(), ref.c_str()), "remove " + ref);
+  for (const Path& file : {common_dir_ / ref, common_dir_ / "logs" / ref}) unlink(file.c_str());
+  if (!os::exists(common_dir_ / "packed-refs.lock") && !resolve(ref)) return {};
+  const auto deleted = git_({"update-ref", "-d", ref});
+  return deleted || !resolve(ref) ? Status() : deleted.error();
 }
 
 Result<Commit> Objects::commit(const std::string& id) const {

@@ -1,4 +1,7 @@
 """The merge queue, and the user's own checkout."""
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support.shop import WRITE, Shop
@@ -127,6 +130,29 @@ def test_a_gate_fails_with_any_step_that_it_has_bash_check(shop, gate):
     shop.add("t-1")
     shop.work("t-1", check=4)
     assert shop.landed() == [] and not shop.await_stage("t-1", "gate")["ok"]
+
+
+def test_no_ref_is_lost_or_left_while_the_user_packs_them(shop):
+    tasks = [f"t-{number}" for number in range(60)]
+    shop.add(*tasks)
+    over, mine = threading.Event(), []
+
+    def branch_and_pack():
+        while not over.is_set():
+            branch = f"refs/heads/mine-{len(mine)}"
+            shop.repo.git("update-ref", branch, "main")
+            mine.append(branch)
+            shop.orcr.execute(["git", "pack-refs", "--all"], check=None)
+
+    with ThreadPoolExecutor() as pool:
+        packing = pool.submit(branch_and_pack)
+        try:
+            shop.swarm("--workers", 8)
+        finally:
+            over.set()
+        packing.result()
+    assert sorted(shop.landed()) == sorted(tasks)
+    assert set(shop.refs()) == {"refs/heads/main", *mine}
 
 
 def test_hooks_and_signing_apply_and_a_change_of_hooks_pauses_landing(shop):
