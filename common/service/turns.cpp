@@ -20,7 +20,7 @@ void Turns::begin_waiting() {
 Action Turns::new_turn() {
   --free_;
   const auto expiry = std::make_shared<std::optional<Watch>>(Watch());  // Unset once the turn has ended.
-  const auto end = [this, expiry] {
+  Action end = [this, expiry] {
     if (!std::exchange(*expiry, std::nullopt)) return;
     ++free_;
     begin_waiting();
