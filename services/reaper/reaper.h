@@ -19,7 +19,6 @@ class Reaper {
   void forget_old_agents();
 
   Service& service_;
-
   std::unordered_map<std::string, Watch> timers_;
   Watch next_forgetting_;
 };

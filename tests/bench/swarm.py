@@ -59,18 +59,6 @@ def figure_chain():
            beside=f"bound {scripts_ms(True):.0f} ms")
 
 
-def figure_throughput():
-    """Nothing is removed before the end, as files that have just been deleted slow the making of new ones."""
-    with contextlib.ExitStack() as projects:
-        for count, review in (200, False), (200, True), (1000, False):
-            bound = 2000 / scripts_ms(review)
-            orcr, _ = projects.enter_context(project(independent(count), reviewer=review))
-            rate = count * 1000 / swarm_ms(orcr, 20, count)
-            report(f"{count} instant tasks on 20 workers, {'with' if review else 'no'} review", rate, "/s", at_least=40,
-                   beside=f"bound {bound:.0f}/s on two cores; server then {memory_mb(server_pids(orcr)):.0f} MB PSS")
-            orcr.run("server", "stop")
-
-
 def figure_overlap():
     with project(independent(48), work="sleep 2", gate=["sleep 1"], gate_slots=16) as (orcr, _):
         report("48 tasks on 8 workers: 2 s of work, a 1 s gate", swarm_ms(orcr, 8, 48) / 1000, "s", at_most=15.4,
@@ -99,6 +87,19 @@ def bisection_runs(bad):
 def figure_bisection():
     report("landing gate runs for 32 changes, one bad (worst of 3 places)", max(map(bisection_runs, (0, 13, 31))),
            "runs", at_most=8, beside="bound 6")
+
+
+def figure_throughput():
+    """Files that have just been deleted slow the making of new ones. So this removes nothing before its end, and
+    comes after the figures that its end would slow."""
+    with contextlib.ExitStack() as projects:
+        for count, review in (200, False), (200, True), (1000, False):
+            bound = 2000 / scripts_ms(review)
+            orcr, _ = projects.enter_context(project(independent(count), reviewer=review))
+            rate = count * 1000 / swarm_ms(orcr, 20, count)
+            report(f"{count} instant tasks on 20 workers, {'with' if review else 'no'} review", rate, "/s", at_least=40,
+                   beside=f"bound {bound:.0f}/s on two cores; server then {memory_mb(server_pids(orcr)):.0f} MB PSS")
+            orcr.run("server", "stop")
 
 
 def move_tip(orcr, changes):
