@@ -90,8 +90,8 @@ Status Objects::set_ref(const std::string& ref, const std::string& commit) const
                  "write " + ref);
 }
 
-// Not through libgit2, which rewrites packed-refs from what it read before it had the lock: beside a `git gc`,
-// that loses other refs. A ref that is packed, or may be being packed, is left to git.
+// Not through libgit2, which rewrites packed-refs from what it read before it had the lock: beside a `git
+// gc`, that loses other refs. A ref that is packed, or may be being packed, is left to git.
 Status Objects::drop_ref(const std::string& ref) const {
   break_if_stale(common_dir_ / (ref + ".lock"));
   if (!resolve(ref)) return {};
