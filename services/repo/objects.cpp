@@ -16,12 +16,6 @@ namespace {
 
 using OwnedSignature = Owned<git_signature, git_signature_free>;
 
-// libgit2 fails on a locked ref, where git would wait.
-std::mutex& ref_lock() {
-  static std::mutex lock;
-  return lock;
-}
-
 Result<OwnedSignature> signature_of(const GitIdentity& identity) {
   OwnedSignature signature;
   ORCR_CHECK(checked(git_signature_now(signature.out(), identity.name.c_str(), identity.email.c_str()),
@@ -84,7 +78,8 @@ Strings Objects::refs_matching(const std::string& glob) const {
 Status Objects::set_ref(const std::string& ref, const std::string& commit) const {
   const git_oid id = to_oid(commit);
   break_if_stale(common_dir_ / (ref + ".lock"));
-  const std::lock_guard guard(ref_lock());
+  static std::mutex lock;  // libgit2 fails on a locked ref, where git would wait.
+  const std::lock_guard guard(lock);
   Owned<git_reference, git_reference_free> made;
   return checked(git_reference_create(made.out(), repository_.get(), ref.c_str(), &id, 1, "orcr"),
                  "write " + ref);

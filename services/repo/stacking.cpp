@@ -106,9 +106,24 @@ Result<queue::Moved> obstructed(const Objects& objects, const queue::Move& move,
   return moved;
 }
 
-Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candidate>& changes) {
-  Site site = changes.back().request->site;
+// With the files of the working tree that has the target checked out, if one has.
+Result<std::string> fast_forward(const Objects& objects, Site site,
+                                 const std::optional<WorkingTree>& checkout, const std::string& from,
+                                 const std::string& to) {
   site.env["GIT_REFLOG_ACTION"] = "orcr";
+  if (!checkout) {
+    const Git git = Git::with_hooks(site.project.root, site);
+    return git({"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, from});
+  }
+  // Stopped any sooner, git would leave the user's files half written.
+  const auto has_moved = [&] { return tip_of(objects, site).value_or(from) != from; };
+  const Git git = Git::with_hooks(checkout->top, site, has_moved);
+  return git({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash",
+              "--no-stat", to});
+}
+
+Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candidate>& changes) {
+  const Site& site = changes.back().request->site;
   const Objects objects = ORCR_TRY(Objects::open(site.project, site.env));
   const Obstacles obstacles(objects, site);
   if (obstacles.busy()) return obstructed(objects, move, obstacles);
@@ -117,17 +132,8 @@ Result<queue::Moved> try_moving(const queue::Move& move, const std::vector<Candi
     return queue::Moved{};
 
   const std::string& to = move.commits.back();
-
   ORCR_CHECK(sync_objects(objects, site, move.from, to));
-  const auto& checkout = obstacles.checkout();
-  // Stopped any sooner, git would leave the user's files half written.
-  const auto has_moved = [&] { return tip_of(objects, site).value_or(move.from) != move.from; };
-  const auto result =
-      checkout ? Git::with_hooks(checkout->top, site,
-                                 has_moved)({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
-                                             "--no-autostash", "--no-squash", "--no-stat", to})
-               : Git::with_hooks(site.project.root, site)(
-                     {"update-ref", "-m", "orcr", "refs/heads/" + site.branch, to, move.from});
+  const auto result = fast_forward(objects, site, obstacles.checkout(), move.from, to);
 
   const std::string tip = ORCR_TRY(tip_of(objects, site));
   if (tip != move.from) {
