@@ -1,13 +1,12 @@
 """What every terminal bridge must do: the `terminal.*` methods, on tmux and on herdr."""
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
 from support.bus import Bus
 from support.multiplexers import Tmux
-from support.processes import await_exit, eventually
+from support.processes import await_exit, eventually, stat_of
 from support.terminal import Terminal
 
 
@@ -203,8 +202,8 @@ def test_tmux_keeps_no_pane_that_ended_while_a_bridge_was_connecting(orcr, tmux)
 def test_tmux_lists_no_pane_as_a_login(orcr, tmux):
     tmux, bridge = tmux
     bridge.await_screen(bridge.spawn("echo up; read -r"), "up")
-    server = Path("/proc", tmux.run("display-message", "-p", "#{pid}"))
-    faults_of_reaped_children = (server / "stat").read_text().rpartition(") ")[2].split()[8]
+    _, fields = stat_of(tmux.run("display-message", "-p", "#{pid}"))
+    faults_of_reaped_children = fields[8]
     assert faults_of_reaped_children == "0", "tmux has run libutempter's helper"
 
 
